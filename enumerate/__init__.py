@@ -1,0 +1,1 @@
+"""Finite objects: margins, tables, counts, parameters, states, bins and the exchange graph."""

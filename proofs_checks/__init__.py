@@ -1,0 +1,1 @@
+"""The paper's claims as regression checks, with sweeps and baselines."""

@@ -1,0 +1,3 @@
+from tablelaw.cli import main
+
+main()

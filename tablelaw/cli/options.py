@@ -1,0 +1,44 @@
+"""Options and output that several commands share."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tablelaw.exact.files import FORMAT
+
+if TYPE_CHECKING:
+    from tablelaw.enumerate.margins import Margins
+
+
+class LawName(StrEnum):
+    UNIFORM = "uniform"
+    HYPERGEOMETRIC = "hypergeometric"
+
+
+class Required(StrEnum):
+    HOLDS = "holds"
+
+
+Rows = Annotated[str | None, typer.Option(metavar="R1,R2,…", help="Row sums.")]
+Cols = Annotated[str | None, typer.Option(metavar="C1,C2,…", help="Column sums.")]
+TableFile = Annotated[
+    str | None,
+    typer.Argument(metavar="[FILE]", help="An observed table, in place of --rows and --cols."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Target = Annotated[LawName, typer.Option("--law", help="The law on tables.")]
+Require = Annotated[
+    Required | None, typer.Option(help="Exit with status 1 on any other verdict than this.")
+]
+Plot = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Draw a picture, as PNG, SVG or PDF.")
+]
+
+
+def print_json(body: dict[str, Any], margins: "Margins | None" = None) -> None:
+    """Print `body` under the keys that every command's JSON has."""
+    instance = margins.to_json() if margins else None
+    print(json.dumps({"format": FORMAT, "instance": instance, "parameters": {}, **body}))

@@ -1,0 +1,1 @@
+"""Exact arithmetic that knows nothing of tables: laws, kernels, enclosures, certificates."""

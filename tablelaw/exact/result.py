@@ -1,0 +1,102 @@
+"""Verdicts, and the results that carry them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from numbers import Integral
+from numbers import Rational as RationalNumber
+from typing import Any
+
+from tablelaw.exact.enclosure import Enclosure, Value
+from tablelaw.exact.law import Views
+from tablelaw.exact.numbers import integer_text, json_integer, rational_text
+
+
+class Verdict(StrEnum):
+    HOLDS = "holds"
+    FAILS = "fails"
+    VACUOUS = "vacuous"
+    OUTSIDE = "outside"
+    CONSISTENT = "consistent"
+    UNDECIDED = "undecided"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """The verdict on one statement for one instance.
+
+    `value` was compared with `bound` in the tightest of the `cases`, which `witness` describes.
+    `possible` is the number of cases that exist, when not all of them were tried.
+    """
+
+    id: str
+    verdict: Verdict
+    cases: int
+    summary: str = ""
+    value: Value = None
+    bound: Value = None
+    log2_slack: float | None = None  # for display: how many doublings lie between the two
+    witness: Any = None
+    possible: int | None = None
+    instance: Mapping[str, Any] | None = None
+    parameters: Mapping[str, int] = field(default_factory=dict)
+    repeat: str | None = None  # a command that gives this result again
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "verdict": self.verdict.value,
+            "cases": json_integer(self.cases),
+            "possible": jsonable(self.possible),
+            "summary": self.summary,
+            "value": value_json(self.value),
+            "bound": value_json(self.bound),
+            "log2_slack": self.log2_slack,
+            "witness": jsonable(self.witness),
+            "instance": jsonable(self.instance),
+            "parameters": parameters_json(self.parameters),
+            "repeat": self.repeat,
+        }
+
+    def __repr__(self) -> str:
+        return f"{self.id}: {self.verdict}. {self.summary}".rstrip()
+
+
+def value_json(value: Value) -> Any:
+    if value is None:
+        return None
+    return value.to_json() if isinstance(value, Enclosure) else rational_text(value)
+
+
+def parameters_json(parameters: Mapping[str, int]) -> dict[str, str]:
+    return {name: integer_text(value) for name, value in parameters.items()}
+
+
+def jsonable(thing: Any) -> Any:
+    """A witness or a table, in the JSON forms that lose nothing."""
+    if thing is None or isinstance(thing, bool | str | float):
+        return thing
+    if isinstance(thing, Integral):
+        return json_integer(int(thing))
+    if isinstance(thing, RationalNumber):
+        return rational_text(thing)
+    if isinstance(thing, Enclosure):
+        return thing.to_json()
+    if isinstance(thing, Views):
+        thing = thing._asdict()
+    if isinstance(thing, Mapping):
+        return {str(key): jsonable(item) for key, item in thing.items()}
+    if hasattr(thing, "tolist"):
+        return jsonable(thing.tolist())
+    return [jsonable(item) for item in thing] if isinstance(thing, list | tuple) else str(thing)
+
+
+def exit_status(verdicts: Iterable[Verdict], require_holds: bool = False) -> int:
+    """0 if nothing failed, 1 if something did, 3 if something was undecided."""
+    seen = set(verdicts)
+    if Verdict.FAILS in seen or (require_holds and seen != {Verdict.HOLDS}):
+        return 1
+    return 3 if Verdict.UNDECIDED in seen else 0

@@ -1,0 +1,1 @@
+"""Pictures of laws, graphs and audits."""

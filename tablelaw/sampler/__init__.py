@@ -1,0 +1,1 @@
+"""The paper's algorithm, running on unbiased bits."""

@@ -1,0 +1,1 @@
+"""The uniform and hypergeometric laws: samples, cell marginals and statistics."""

@@ -1,0 +1,1 @@
+"""Each stage's law, exact or enclosed, and its distance from uniform."""
