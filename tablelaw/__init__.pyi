@@ -9,6 +9,7 @@ from .exact.errors import OverBudget as OverBudget
 from .exact.errors import ParameterError as ParameterError
 from .exact.errors import TablelawError as TablelawError
 from .exact.law import Law as Law
+from .exact.lawfile import load_law as load_law
 from .exact.result import Result as Result
 from .exact.result import Verdict as Verdict
 

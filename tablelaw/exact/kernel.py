@@ -82,7 +82,8 @@ class Kernel:
         matrix[self.sources, self.targets] = [
             approximate(numerator, self.denominator) for numerator in self.numerators
         ]
-        return matrix + np.diag(1 - matrix.sum(axis=1))
+        np.fill_diagonal(matrix, 1 - matrix.sum(axis=1))
+        return matrix
 
     def __repr__(self) -> str:
         return (

@@ -26,7 +26,7 @@ class Views(NamedTuple):
 class Origin:
     """What a law is of: its name, the margins and the resolved parameters."""
 
-    name: str = "law"
+    name: str = "unnamed"
     rows: tuple[int, ...] = ()
     cols: tuple[int, ...] = ()
     parameters: Mapping[str, int] = field(default_factory=dict)
@@ -75,6 +75,11 @@ class Law(Mapping[Any, Rational]):
     @property
     def denominator(self) -> int:
         return self._digits[1]
+
+    @property
+    def missing(self) -> Rational:
+        """The mass on no outcome: a trial's chance of failing."""
+        return mpq(self.denominator - sum(self.numerators), self.denominator)
 
     @cached_property
     def positions(self) -> dict[Any, int]:
@@ -125,7 +130,8 @@ class Law(Mapping[Any, Rational]):
         save_law(self, path)
 
     def heading(self) -> str:
-        return f"{self.origin}: exact, {counted(len(self), 'outcome')}"
+        failure = f", failing with chance {brief(self.missing)}" if self.missing else ""
+        return f"{self.origin}: exact, {counted(len(self), 'outcome')}{failure}"
 
     def probability_texts(self, most: int) -> list[str]:
         if self.denominator.bit_length() <= 44:

@@ -1,0 +1,86 @@
+"""(d·I − G)^t·v through the minimal polynomial of v under G, in about log t long products."""
+
+import numpy as np
+from flint import fmpz_mod_poly_ctx, fmpz_poly
+from gmpy2 import invert, mpz, next_prime
+
+from tablelaw.exact.costs import Cost, product_seconds
+from tablelaw.exact.kernel import Integers, integers
+from tablelaw.exact.lumping import PRIME, Operator
+from tablelaw.exact.progress import track
+
+
+def _probe(size: int) -> np.typing.NDArray[np.int64]:
+    return np.random.default_rng(1).integers(PRIME, size=size)
+
+
+def _recurrence(sequence: list[int], prime: int) -> list[int]:
+    """The monic polynomial of least degree that annihilates the sequence, by Berlekamp–Massey."""
+    return [int(c) for c in fmpz_mod_poly_ctx(int(prime)).minpoly(sequence).coeffs()]
+
+
+def likely_degree(generator: Operator, start: int) -> int:
+    """The degree of the minimal polynomial modulo one prime. It is almost always the true one."""
+    probe, vector = _probe(generator.size), np.zeros(generator.size, np.int64)
+    vector[start] = 1
+    sequence = []
+    for _ in range(2 * generator.size):
+        sequence.append(int(probe @ vector) % PRIME)
+        vector = generator.modular(vector)
+    return len(_recurrence(sequence, PRIME)) - 1
+
+
+def krylov_cost(size: int, entries: int, degree: int, growth_bits: int, bits: int) -> Cost:
+    """`growth_bits` is what one product by G adds to a number; the answer has `bits` bits."""
+    short = degree * growth_bits
+    seconds = (
+        product_seconds(2 * degree * entries, short, growth_bits)
+        + product_seconds(2 * degree * (short // 60 + 1), short + 100 * degree + 30_000, 1)
+        + product_seconds(12, degree * bits, degree * bits)
+        + product_seconds(size * degree, bits, short // 2)
+    )
+    return Cost((size * degree * (short // 2 + 600) + (size + 24 * degree) * bits) // 8, seconds)
+
+
+def power_by_krylov(
+    generator: Operator, start: int, degree: int, multiple: int, steps: int
+) -> Integers | None:
+    """(multiple·I − generator)^steps on the unit vector `start`; None if `degree` was too low."""
+    vector = integers(np.arange(generator.size) == start)
+    probe = integers(_probe(generator.size))
+    basis, sequence = [], []
+    for power in track(range(2 * degree), "finding a recurrence", 2 * degree):
+        if power <= degree:
+            basis.append(vector)
+        sequence.append(probe @ vector)
+        vector = generator(vector)
+    radius = np.add.reduceat(abs(generator.entries), generator.starts).max()
+    relation = _lift(sequence, degree, limit=2 * (1 + radius) ** degree)
+    krylov = np.array(basis)
+    if relation is None or (relation @ krylov).any():
+        return None
+
+    modulus, base = fmpz_poly([int(c) for c in relation]), fmpz_poly([int(multiple), -1])
+    power = fmpz_poly([1])
+    for bit in track(bin(steps)[2:], "raising to the power", steps.bit_length()):
+        power *= power
+        power = (power * base if bit == "1" else power) % modulus
+    coefficients = integers(int(c) for c in power.coeffs())
+    columns = track(krylov[: len(coefficients)].T, "assembling the law", generator.size)
+    return integers(coefficients @ column for column in columns)
+
+
+def _lift(sequence: list[int], degree: int, limit: int) -> Integers | None:
+    """The integer recurrence, from its images modulo primes, taken until it stops changing."""
+    relation, modulus, prime = integers([0] * (degree + 1)), mpz(1), mpz(1 << 61)
+    for _ in range(limit.bit_length() // 60 + 10):
+        prime = next_prime(prime)
+        image = _recurrence([int(term % prime) for term in sequence], prime)
+        if len(image) != degree + 1:
+            continue
+        digits = (integers(image) - relation % prime) * invert(modulus, prime) % prime
+        if not digits.any():
+            return relation
+        relation += modulus * np.where(digits > prime // 2, digits - prime, digits)
+        modulus *= prime
+    return None

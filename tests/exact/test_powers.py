@@ -1,0 +1,81 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from gmpy2 import mpq
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tablelaw import OverBudget
+from tablelaw.exact import lumping
+from tablelaw.exact.kernel import Kernel
+from tablelaw.exact.krylov import likely_degree, power_by_krylov
+from tablelaw.exact.lumping import lump
+from tablelaw.exact.powers import Propagation, propagate
+
+
+def stepped(kernel, start, steps):
+    law = {start: mpq(1)}
+    for _ in range(steps):
+        law, before = {}, law
+        for x, mass in before.items():
+            for y, chance in kernel.rows[x].items():
+                law[y] = law.get(y, 0) + mass * chance
+    return [law.get(x, 0) for x in range(kernel.size)]
+
+
+def cycle(size, denominator=8):
+    chance = mpq(1, denominator)
+    return Kernel.from_rows([{(x + s) % size: chance for s in (1, -1)} for x in range(size)])
+
+
+@st.composite
+def kernels(draw):
+    size = draw(st.integers(1, 6))
+    top = draw(st.sampled_from([1, 3, 2**70]))
+    denominator = draw(st.sampled_from([6 * top, 8 * top]))
+    row = st.lists(st.integers(0, top), min_size=size, max_size=size)
+    rows = draw(st.lists(row, min_size=size, max_size=size))
+    return Kernel.from_rows([{y: Fraction(n, denominator) for y, n in enumerate(r)} for r in rows])
+
+
+@given(kernels(), st.integers(0, 150))
+def test_propagation_matches_single_steps(kernel, steps):
+    numerators, denominator = propagate(kernel, 0, steps)
+    assert [mpq(n, denominator) for n in numerators] == stepped(kernel, 0, steps)
+    assert any(n % 2 for n in [*numerators, denominator])
+
+
+@given(kernels(), st.integers(0, 60))
+def test_the_recurrence_matches_single_steps(kernel, steps):
+    classes, step = lump(kernel, 0, 10)
+    generator = step.subtracted_from(kernel.denominator)
+    degree = likely_degree(generator, classes[0])
+    values = power_by_krylov(generator, classes[0], degree, kernel.denominator, steps)
+    assert [mpq(v, kernel.denominator**steps) for v in values[classes]] == stepped(kernel, 0, steps)
+
+
+def test_a_recurrence_of_too_low_a_degree_is_not_trusted():
+    classes, step = lump(cycle(9), 0, 10)
+    generator = step.subtracted_from(8)
+    assert likely_degree(generator, classes[0]) == 5
+    assert power_by_krylov(generator, classes[0], 4, 8, 100) is None
+
+
+def test_mirror_states_are_lumped():
+    classes, _ = lump(cycle(8), 0, 10)
+    assert len(set(classes)) == 5
+    assert list(classes[1:4]) == list(classes[:4:-1])
+
+
+@pytest.mark.parametrize("wrong", [[0, 1, 1, 1, 1], [0, 1, 2, 1, 2]])
+def test_classes_from_a_hash_collision_are_not_trusted(monkeypatch, wrong):
+    monkeypatch.setattr(lumping, "_refine", lambda *_: np.array(wrong))
+    classes, _ = lump(cycle(5), 0, 10)
+    assert list(classes) == list(range(5))
+
+
+def test_long_walks_take_the_recurrence_and_huge_ones_are_refused():
+    assert Propagation(cycle(9), 0, 10**6).cost.seconds < 30
+    with pytest.raises(OverBudget, match="--max-memory"):
+        propagate(cycle(9), 0, 10**400)

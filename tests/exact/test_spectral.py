@@ -1,0 +1,116 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from flint import fmpz_mat
+from gmpy2 import mpq
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tablelaw import budget
+from tablelaw.exact import spectral
+from tablelaw.exact.definite import exceeds_identity, shifted_product
+from tablelaw.exact.kernel import integers
+from tablelaw.exact.network import Network
+from tablelaw.exact.spectral import certified_gap, tree_gap
+
+
+def network(masses, edges, core=None):
+    heads, tails = (np.array(side, np.int64) for side in zip(*edges, strict=True))
+    return Network(integers(masses), heads, tails, integers(edges.values()), core)
+
+
+def negative_eigenvalues(net, level):
+    """Of Laplacian − level·masses, by the signs of its characteristic polynomial."""
+    top, bottom = int(level.numerator), int(level.denominator)
+    matrix = fmpz_mat(net.size, net.size)
+    for x in range(net.size):
+        matrix[x, x] = top * int(net.masses[x]) - bottom * int(net.degrees[x])
+    for x, y, c in zip(net.heads.tolist(), net.tails.tolist(), net.conductances, strict=True):
+        matrix[x, y] = matrix[y, x] = bottom * int(c)
+    signs = [c > 0 for c in matrix.charpoly().coeffs() if c]
+    return sum(a != b for a, b in zip(signs, signs[1:], strict=False))
+
+
+def assert_encloses(net, gap):
+    low, high = gap.rationals()
+    assert negative_eigenvalues(net, low) <= 1 < negative_eigenvalues(net, high * mpq(1001, 1000))
+
+
+def random_network(seed, size, scale=1):
+    rng = random.Random(seed)
+    pairs = {(rng.randrange(x), x) for x in range(1, size)}
+    pairs |= {tuple(sorted(rng.sample(range(size), 2))) for _ in range(size)}
+    masses = [scale * rng.randint(x < 2, 9) for x in range(size)]
+    return network(masses, {pair: scale * rng.randint(1, 9) for pair in sorted(pairs)})
+
+
+@given(st.integers(0, 10**6), st.integers(2, 14), st.sampled_from([1, 10**400]))
+def test_the_gap_is_enclosed_within_a_percent(seed, size, scale):
+    net = random_network(seed, size, scale)
+    gap = certified_gap(net)
+    assert_encloses(net, gap)
+    low, high = gap.rationals()
+    assert high <= low * mpq(101, 100)
+    assert_encloses(net, tree_gap(net))
+
+
+def comb(teeth):
+    edges = {(x, x + 1): 1 for x in range(teeth - 1)}
+    edges |= {(x % teeth, teeth + x): 1 + x % 3 for x in range(9 * teeth)}
+    edges |= {(teeth + x, teeth + x + 1): 1 for x in range(0, 9 * teeth - 1, 2)}
+    return network([1] * 10 * teeth, edges, np.arange(teeth))
+
+
+def test_a_core_gives_the_same_gap():
+    net = comb(30)
+    through_core = spectral._gap_through(net, net.core)
+    low, high = through_core.rationals()
+    assert high <= low * mpq(101, 100)
+    assert through_core.overlaps(certified_gap(replace(net, core=None)))
+
+
+@pytest.mark.parametrize("core", [np.arange(30), np.arange(300)])
+def test_a_guess_above_the_gap_is_never_certified(monkeypatch, core):
+    monkeypatch.setattr(spectral, "_SHORTFALLS", (-0.002, -0.05, -1))
+    assert spectral._gap_through(comb(30), core) is None
+
+
+def test_weights_of_very_different_sizes():
+    masses = [2 ** (300 - 20 * x) for x in range(12)]
+    net = network(masses, {(x, x + 1): masses[x + 1] for x in range(11)})
+    gap = certified_gap(net)
+    assert_encloses(net, gap)
+    assert gap.high < gap.low * 1.01
+
+
+def test_a_tight_budget_widens_the_enclosure_but_keeps_it_true():
+    with budget(memory=10**5):
+        crude = certified_gap(comb(30))
+    sharp = certified_gap(comb(30))
+    assert crude.low < sharp.low
+    assert sharp.low < crude.high
+
+
+def test_a_disconnected_network_has_no_gap():
+    assert certified_gap(network([1, 1, 1], {(0, 1): 1, (1, 2): 0})).rationals() == (0, 0)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 45), st.integers(1, 45))
+def test_the_limb_product_is_within_its_stated_error(seed, left_bits, right_bits):
+    rng = np.random.default_rng(seed)
+    left = rng.integers(-(2**left_bits), 2**left_bits, (3, 70))
+    right = rng.integers(-(2**right_bits), 2**right_bits, (70, 4))
+    shift = max(0, left_bits + right_bits - 45)
+    product, error = shifted_product(left, right, shift)
+    exact = left.astype(object) @ right.astype(object)
+    assert (abs(exact - product.astype(object) * 2**shift) <= error * 2**shift).all()
+
+
+def test_definiteness_is_only_claimed_when_true(monkeypatch):
+    matrix = np.array([[2, 1], [1, 2]]) << 38
+    assert exceeds_identity(matrix, 2**38 - 10**4)
+    assert not exceeds_identity(matrix, 2**38)
+    monkeypatch.setattr(np.linalg, "cholesky", lambda m: np.eye(2) / 4)
+    assert not exceeds_identity(matrix, 2**38)
