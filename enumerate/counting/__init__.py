@@ -1,10 +1,9 @@
-"""The number of tables with given margins."""
+"""The number of tables with given margins.
 
-from typing import Any
+It is the coefficient of x^r in Π_j h_{c_j}(x), with h the complete symmetric polynomial. Each
+module here extracts it in its own way, and `choice.py` picks the one estimated to be cheapest.
+"""
 
-from tablelaw.enumerate.tables import iter_tables
+from tablelaw.enumerate.counting.choice import count_tables
 
-
-def count_tables(rows: Any, cols: Any = None) -> int:
-    """The exact number of tables."""
-    return sum(1 for _ in iter_tables(rows, cols))
+__all__ = ["count_tables"]
