@@ -1,0 +1,105 @@
+"""Exact draws from the hypergeometric law on tables, with no float.
+
+A small total is shuffled. For a large one each cell in turn is a hypergeometric variate, drawn by
+rejection with comparisons that ball arithmetic makes certain.
+"""
+
+import random
+from functools import partial
+from math import isqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tablelaw.enumerate.counting.sides import Side
+from tablelaw.truth.drawing import Offer, long_integers
+
+SHUFFLED_UNIT_NS = 20
+VARIATE_NS = 100_000  # for totals of up to 128 bits
+_UNITS_AT_ONCE = 1 << 18
+_FRESH_BITS = 32
+
+
+def offers(rows: Side, cols: Side, size: int) -> list[Offer]:
+    total, free = sum(rows), (len(rows) - 1) * (len(cols) - 1)
+    shuffle, variates = size * total * SHUFFLED_UNIT_NS, size * free * VARIATE_NS
+    variates *= (1 + total.bit_length() // 128) ** 2
+    return [
+        Offer(shuffle, 32 * total, rows, cols, lambda: partial(_by_shuffling, rows, cols)),
+        Offer(variates, 0, rows, cols, lambda: partial(_by_variates, rows, cols)),
+    ]
+
+
+def _by_shuffling(
+    rows: Side, cols: Side, generator: np.random.Generator, size: int
+) -> NDArray[Any]:
+    m, n = len(rows), len(cols)
+    row_starts, columns = np.repeat(np.arange(m) * n, rows), np.repeat(np.arange(n), cols)
+    out, step = np.empty((size, m * n), np.int64), _UNITS_AT_ONCE // len(columns) + 1
+    for start in range(0, size, step):
+        part = out[start : start + step]
+        cells = generator.permuted(np.tile(columns, (len(part), 1)), axis=1) + row_starts
+        cells += np.arange(0, part.size, m * n)[:, None]
+        part[:] = np.bincount(cells.ravel(), minlength=part.size).reshape(part.shape)
+    return out
+
+
+def _by_variates(rows: Side, cols: Side, generator: np.random.Generator, size: int) -> NDArray[Any]:
+    source, tables = long_integers(generator), []
+    for _ in range(size):
+        left, entries = list(cols), []
+        for need in rows:
+            pool = sum(left)
+            for j, col in enumerate(left):
+                entry = variate(need, col, pool, source)
+                entries.append(entry)
+                need, pool, left[j] = need - entry, pool - col, col - entry
+        tables.append(entries)
+    return np.array(tables, object)
+
+
+def variate(r: int, c: int, total: int, source: random.Random) -> int:
+    """The overlap of random sets of r and of c things among `total`.
+
+    The masses are log-concave. So if they have halved at some distance from the mode, they halve
+    again in each further block of that width, and a staircase of halvings lies above them.
+    """
+    from flint import arb, ctx
+
+    low, high = max(0, r + c - total), min(r, c)
+    if low == high:
+        return low
+    mode = (r + 1) * (c + 1) // (total + 2)
+
+    def log_weight(k: int) -> Any:
+        return -sum(arb(x + 1).lgamma() for x in (k, r - k, c - k, total - r - c + k))
+
+    precision = total.bit_length() + 2 * _FRESH_BITS
+    width = 5 * isqrt(r * c * (total - r) * (total - c) // total**3) // 4 + 2
+    with ctx.workprec(precision):
+        peak = log_weight(mode)
+        while not all(
+            peak - log_weight(k) > arb.const_log2()
+            for k in (mode - width, mode + width)
+            if low <= k <= high
+        ):
+            width *= 2
+
+    while True:
+        block = 0
+        while source.getrandbits(1):
+            block += 1
+        distance = block * width + source.randrange(width)
+        k = mode + distance if source.getrandbits(1) else mode - 1 - distance
+        # A uniform real, of which `bits` bits are known, is compared with mass / staircase.
+        known = bits = 0
+        while low <= k <= high:
+            known, bits = known << _FRESH_BITS | source.getrandbits(_FRESH_BITS), bits + _FRESH_BITS
+            with ctx.workprec(precision + bits):
+                top = peak if bits == _FRESH_BITS else log_weight(mode)
+                threshold = (log_weight(k) - top).exp() * (1 << (block + bits))
+            if threshold >= known + 1:
+                return k
+            if threshold <= known:
+                break

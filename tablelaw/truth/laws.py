@@ -1,0 +1,106 @@
+"""The two laws on tables, written out in full.
+
+Under the uniform law all tables are equally likely. The hypergeometric law is that of independent
+rows and columns given the margins: a table's mass is proportional to 1 / Π a_ij!.
+"""
+
+from collections.abc import Iterable
+from math import prod
+from typing import Any
+
+import numpy as np
+from gmpy2 import comb, mpz
+from numpy.typing import NDArray
+
+from tablelaw.enumerate.counting import count_tables
+from tablelaw.enumerate.listing import Tables, iter_batches, require_listing
+from tablelaw.enumerate.margins import Margins, Table, as_margins
+from tablelaw.exact.errors import InputError
+from tablelaw.exact.law import Law, Origin
+
+UNIFORM, HYPERGEOMETRIC = "uniform", "hypergeometric"
+
+TUPLE_CELL_NS = 60  # turning one cell of an array into part of a tuple
+WEIGHT_LINE_NS = 150  # one line's share of a table's hypergeometric weight, for each 512 bits
+
+
+def law_name(law: str) -> str:
+    name = str(law).lower()
+    if name not in (UNIFORM, HYPERGEOMETRIC):
+        raise InputError(f"the law must be {UNIFORM} or {HYPERGEOMETRIC}, not {law!r}")
+    return name
+
+
+def table_law(rows: Any, cols: Any = None, law: str = UNIFORM) -> Law:
+    """Every table with its exact probability, in lexicographic order.
+
+    >>> table_law([2, 2], [2, 2], "hypergeometric")[[[1, 1], [1, 1]]]
+    mpq(2,3)
+    """
+    margins, law = as_margins(rows, cols), law_name(law)
+    (m, n), weights = margins.shape, Weights(margins, law)
+    require_listing(
+        margins,
+        weights.tables,
+        bytes_each=100 + m * (60 + 16 * n) + weights.bytes_each,
+        nanoseconds_each=TUPLE_CELL_NS * m * (n + 4) + weights.nanoseconds_each,
+    )
+    tables: list[Table] = []
+    numerators: list[int] = []
+    for batch in iter_batches(margins):
+        tables += as_tuples(batch)
+        numerators += weights.of(batch).tolist()
+    origin = Origin(law, margins.rows, margins.cols)
+    return Law(tables, numerators, weights.denominator(), origin)
+
+
+def as_tuples(batch: Tables) -> list[Table]:
+    return [tuple(map(tuple, table)) for table in batch.tolist()]
+
+
+class Weights:
+    """Whole numbers proportional to the tables' masses under a law, and what they cost.
+
+    A hypergeometric weight is the product of the lines' multinomial coefficients. Lines are rows
+    or columns, whichever gives the shorter numbers.
+    """
+
+    def __init__(self, margins: Margins, law: str) -> None:
+        self.tables = count_tables(margins)
+        self._equal = law == UNIFORM or self.tables == 1
+        self._by_columns = max(margins.rows, default=0) > max(margins.cols, default=0)
+        self._lines, self._across = (margins.rows, margins.cols)[:: -1 if self._by_columns else 1]
+        self.bytes_each = self.nanoseconds_each = 0
+        if not self._equal:
+            total = margins.total
+            bits = sum(k * (1 + (total // k).bit_length()) for k in sorted(self._across)[:-1] if k)
+            self.bytes_each = 64 + bits // 8
+            self.nanoseconds_each = WEIGHT_LINE_NS * len(self._lines) * (1 + bits // 512)
+
+    def denominator(self) -> int:
+        return self.tables if self._equal else int(_multinomial(self._across))
+
+    def of(self, batch: Tables) -> NDArray[Any]:
+        if self._equal:
+            return np.ones(len(batch), np.int64)
+        lines = batch.transpose(2, 0, 1) if self._by_columns else batch.transpose(1, 0, 2)
+        product: NDArray[Any] = prod(map(self._multinomials, lines))
+        return product
+
+    def _multinomials(self, lines: NDArray[Any]) -> Any:
+        """Each line's multinomial coefficient, worked out once for each distinct line."""
+        lowest = lines.min(axis=0)
+        spans = (lines.max(axis=0) - lowest + 1).tolist()
+        kind = np.int64 if prod(spans) < 2**63 else object
+        codes = (lines - lowest).astype(kind) @ np.cumprod(np.array([1, *spans[:-1]], kind))
+        _, first, which = np.unique(codes, return_index=True, return_inverse=True)
+        return np.array([_multinomial(line) for line in lines[first].tolist()], object)[which]
+
+
+def _multinomial(parts: Iterable[int]) -> Any:
+    total, *others = sorted(parts, reverse=True)
+    ways = mpz(1)
+    for part in others:
+        total += part
+        ways *= comb(total, part)
+    return ways
