@@ -1,5 +1,11 @@
+from .audit.chain import audit_chain as audit_chain
+from .audit.draws import audit_draws as audit_draws
+from .audit.sampler import audit_sampler as audit_sampler
 from .enumerate.counting import count_tables as count_tables
+from .enumerate.graph import exchange_graph as exchange_graph
 from .enumerate.margins import Margins as Margins
+from .enumerate.parameters import Parameters as Parameters
+from .enumerate.parameters import paper_parameters as paper_parameters
 from .enumerate.tables import iter_tables as iter_tables
 from .exact.budget import budget as budget
 from .exact.enclosed_law import EnclosedLaw as EnclosedLaw
@@ -12,5 +18,15 @@ from .exact.law import Law as Law
 from .exact.lawfile import load_law as load_law
 from .exact.result import Result as Result
 from .exact.result import Verdict as Verdict
+from .verify.laws import stage_law as stage_law
+from .verify.report import verify_instance as verify_instance
+from .verify.running import paper_sampler as paper_sampler
 
 __version__: str
+from .enumerate.listing import list_tables as list_tables
+from .enumerate.ranking import rank_table as rank_table
+from .enumerate.ranking import unrank_table as unrank_table
+from .truth.laws import table_law as table_law
+from .truth.marginals import cell_marginals as cell_marginals
+from .truth.sampling import sample_tables as sample_tables
+from .truth.statistics import statistic_law as statistic_law
