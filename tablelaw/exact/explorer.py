@@ -1,51 +1,215 @@
-"""Run a program along every path of its random choices, and add up the exact law."""
+"""Run a program along every path of its random choices, and add up its law.
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+The paths are walked depth first, and each is replayed from the start. A program with endless
+paths gets lower bounds instead: its loops are summed as geometric series where they can be seen
+to repeat (see `loops`), and what remains is followed down to ever smaller masses.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from itertools import count, cycle, islice
+from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
+from tablelaw.exact.chooser import Abort, Chooser, Cut, Repeat, Step, Stop, TooWide, unrepeatable
+from tablelaw.exact.loops import loop_tracer
 from tablelaw.exact.numbers import Rational
+from tablelaw.exact.progress import track
+
+__all__ = ["Chooser", "Exploration", "Explorer", "Special", "exact_outcomes"]
+
+Program = Callable[[Chooser], Hashable]
+Ledger = defaultdict[tuple[Any, int], Any]  # (outcome, denominator) → numerator
+
+_SHALLOW = 64  # a path with more choices than this is taken as a sign of a loop
+_FINEST_BITS = 128  # an enclosure is not tightened beyond 2^−128
+_CHOICES_PER_PATH = 64  # a longer path is charged to the budget as several
 
 
-class Chooser:
-    """The only randomness that an explored program may use. It replays a path, then extends it."""
-
-    def __init__(self, path: list[list[int]]) -> None:
-        self._path = path  # [choice, number of choices] at each step
-        self._depth = 0
-        self.numerator = self.denominator = 1
-
-    def below(self, n: int) -> int:
-        """A uniform choice from range(n)."""
-        self.denominator *= n
-        return self._next(n)
-
-    def weighted(self, weights: Sequence[int]) -> int:
-        """An index, with chance proportional to its nonnegative integer weight."""
-        support = [index for index, weight in enumerate(weights) if weight]
-        index = support[self._next(len(support))]
-        self.numerator *= weights[index]
-        self.denominator *= sum(weights)
-        return index
-
-    def _next(self, n: int) -> int:
-        if self._depth == len(self._path):
-            self._path.append([0, n])
-        self._depth += 1
-        return self._path[self._depth - 1][0]
+class Special(Enum):
+    ENDLESS = "the outcome of a run that provably never returns"
+    UNEXPLORED = "the outcome of a path that was cut"
 
 
-def exact_outcomes(program: Callable[[Chooser], Hashable]) -> dict[Any, Rational]:
-    """The exact law of `program`, all of whose paths must end."""
+@dataclass(frozen=True)
+class _Return:
+    depth: int
+
+
+class _Replay(NamedTuple):
+    path: list[Step]
+    outcome: Any
+
+
+@dataclass(frozen=True)
+class Exploration:
+    """Lower bounds on the outcomes' probabilities. Exact if nothing is `unexplored`."""
+
+    masses: dict[Any, Rational]
+    paths: int
+    all_outcomes_seen: bool
+    too_wide: int = 0  # the options of a choice that was too wide to follow
+
+    @cached_property
+    def unexplored(self) -> Rational:
+        return 1 - sum(self.masses.values(), mpq(0))
+
+
+def exact_outcomes(program: Program) -> dict[Any, Rational]:
+    """The exact law of `program`, all of whose paths must end.
+
+    >>> exact_outcomes(lambda chooser: chooser.below(2) + chooser.weighted([1, 2]))
+    {0: mpq(1,6), 1: mpq(1,2), 2: mpq(1,3)}
+    """
+    found = Explorer().walk(program, Chooser(), sys.maxsize)
+    if found.unexplored:
+        raise RuntimeError("a path of the program did not end")
+    return found.masses
+
+
+class Explorer:
+    """Explores programs one after another. `chooser` and `runs` tell a watcher where it is."""
+
+    def __init__(self) -> None:
+        self.chooser = Chooser()
+        self.runs = 0
+        self.running = False
+        self._spent = 0
+        self._replays: list[_Replay] = []
+        self._saw_repeat = self._gave_up = False
+
+    def explore(self, program: Program, max_paths: int, replays: int = 0) -> Exploration:
+        """The law of `program`, or bounds on it, from about `max_paths` runs at most.
+
+        At least `replays` paths are then run again, and must give what they gave before.
+        """
+        self._spent, self._replays, self._saw_repeat = 0, [], False
+        for traced in (False, True):
+            best = self.walk(program, Chooser(max_paths, _SHALLOW), max_paths, traced)
+            if not self._gave_up:
+                break
+        else:
+            best = self._deepen(program, max_paths, best)
+        if replays:
+            again = islice(cycle(reversed(self._replays)), max(replays, len(self._replays)))
+            for path, outcome in again:
+                self.chooser = Chooser(deepest=len(path))
+                if self._run_once(program, path, traced=False) != outcome:
+                    raise unrepeatable()
+        return Exploration(best.masses, self._spent, best.all_outcomes_seen, best.too_wide)
+
+    def _deepen(self, program: Program, max_paths: int, best: Exploration) -> Exploration:
+        bits, stride, last_cost = 4, 2, 0
+        while self._spent < max_paths and best.unexplored * 2**_FINEST_BITS > 1:
+            chooser = Chooser(max_paths)
+            chooser.floor_bits = bits
+            traced = self._saw_repeat or self._spent < 2000
+            found = self.walk(program, chooser, max_paths, traced)
+            best = min(found, best, key=lambda each: each.unexplored)
+            if found.all_outcomes_seen or bits > 64 * _FINEST_BITS:
+                break
+            # Each pass starts afresh, so each should cost a few times the one before.
+            stride = 2 * stride if found.paths < 2 * last_cost else max(2, stride // 2)
+            bits, last_cost = bits + stride, found.paths
+        return best
+
+    def walk(
+        self, program: Program, chooser: Chooser, max_paths: int, traced: bool = False
+    ) -> Exploration:
+        """One pass, depth first. It gives up at a path deeper than the chooser allows."""
+        self.chooser, self._gave_up = chooser, False
+        path: list[Step] = []
+        # With loops in view, each choice of the path keeps its own account of what lies below it.
+        ledgers: list[Ledger] = [defaultdict(int)]
+        all_seen, too_wide, spent_before = True, 0, self._spent
+        for run in track(count(1), "paths", max_paths + 1):
+            outcome = self._run_once(program, path, traced)
+            self._spent += 1 + len(path) // _CHOICES_PER_PATH
+            if chooser.stopped is None:
+                if not run & (run - 1):
+                    self._replays.append(_Replay([step.copy() for step in path], outcome))
+            elif isinstance(chooser.stopped, Cut):
+                all_seen = False
+                if isinstance(chooser.stopped, TooWide):
+                    too_wide = chooser.stopped.args[0]
+                elif chooser.floor_bits is None:
+                    self._gave_up = True
+            while traced and len(ledgers) <= len(path):
+                ledgers.append(defaultdict(int))
+            numerator, denominator = chooser.mass()
+            ledgers[-1][outcome, denominator] += numerator
+            last = self._gave_up or self._spent >= max_paths
+            while path and (last or path[-1][0] + 1 == path[-1][1]):
+                taken, options, _, mass = path.pop()
+                all_seen &= taken + 1 == options
+                if traced:
+                    below = ledgers.pop()
+                    _sum_loop(below, _Return(len(path)), mpq(*mass), max_paths, ledgers[-1])
+            if not path:
+                break
+            path[-1][0] += 1
+        masses = _totals(ledgers[0])
+        masses.pop(Special.UNEXPLORED, None)
+        return Exploration(masses, self._spent - spent_before, all_seen, too_wide)
+
+    def _run_once(self, program: Program, path: list[Step], traced: bool) -> Any:
+        chooser = self.chooser
+        chooser.start(path)
+        self.runs += 1
+        outer_tracer = sys.gettrace()
+        try:
+            self.running = True
+            if traced:
+                sys.settrace(loop_tracer(lambda: (chooser.depth, chooser.forced), self._repeat))
+            outcome = program(chooser)
+        except Stop:
+            pass
+        finally:
+            self.running = False
+            if traced or chooser.stopped:
+                sys.settrace(outer_tracer)
+        stopped = chooser.stopped
+        if isinstance(stopped, Abort):
+            raise stopped.args[0] from None
+        if chooser.depth != len(path):
+            raise unrepeatable()
+        if isinstance(stopped, Repeat):
+            return Special.ENDLESS if stopped.args[0] == len(path) else _Return(stopped.args[0])
+        return Special.UNEXPLORED if stopped else outcome
+
+    def _repeat(self, depth: int) -> None:
+        # A replayed choice was made after this point before, perhaps while a cache was filling.
+        if self.chooser.depth >= self.chooser.known:
+            self._saw_repeat = True
+            self.chooser.stop(Repeat(depth))
+
+
+def _totals(ledger: Ledger) -> dict[Any, Rational]:
     masses: dict[Any, Rational] = {}
-    path: list[list[int]] = []
-    while True:
-        chooser = Chooser(path)
-        outcome = program(chooser)
-        masses[outcome] = masses.get(outcome, 0) + mpq(chooser.numerator, chooser.denominator)
-        while path and path[-1][0] + 1 == path[-1][1]:
-            path.pop()
-        if not path:
-            return masses
-        path[-1][0] += 1
+    for (outcome, denominator), numerator in ledger.items():
+        masses[outcome] = masses.get(outcome, 0) + mpq(numerator) / denominator
+    return masses
+
+
+def _sum_loop(below: Ledger, back: _Return, mass: Rational, rounds: int, above: Ledger) -> None:
+    """Pass a finished choice's account upward, with the paths that come `back` to it summed.
+
+    If a round repeats with chance r, the first `rounds` of them multiply every other outcome's
+    mass by (1 − r^rounds)/(1 − r).
+    """
+    masses = _totals(below)
+    r = masses.pop(back, 0) / mass
+    factor = 1
+    if r == 1:
+        masses = {Special.ENDLESS: mass}
+    elif r:
+        # r^rounds ≤ exp(−rounds·(1−r)) ≤ 2^−⌊rounds·(1−r)⌋, and one round is always counted.
+        bits = min(int(rounds * (1 - r)), _FINEST_BITS)
+        factor = max(1, (1 - mpq(1, 1 << bits)) / (1 - r))
+    for outcome, share in masses.items():
+        above[outcome, 1] += share * factor

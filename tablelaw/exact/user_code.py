@@ -1,6 +1,7 @@
 """Import a user's Python file, and say where in it something happened."""
 
 import importlib.util
+import os
 import sys
 import sysconfig
 import traceback
@@ -14,9 +15,10 @@ from typing import Any
 from tablelaw.exact.errors import InputError
 from tablelaw.exact.files import PathLike
 
+OWN_SOURCE = f"{Path(__file__).parent.parent}{os.sep}"
 _LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
-    str(Path(__file__).parent.parent / "_")[:-1],
+    OWN_SOURCE,
     "<frozen",
 )
 

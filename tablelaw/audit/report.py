@@ -1,0 +1,155 @@
+"""What every audit returns: a verdict, the figures behind it, and the laws that were compared."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from gmpy2 import mpq
+
+from tablelaw.enumerate.margins import Margins, Table
+from tablelaw.exact.display import html_table, text_table
+from tablelaw.exact.errors import InputError
+from tablelaw.exact.law import outcome_text
+from tablelaw.exact.numbers import Rational, brief
+from tablelaw.exact.result import Result, jsonable
+from tablelaw.truth.laws import HYPERGEOMETRIC, UNIFORM
+
+SHOWN = 3  # tables or faults of each kind in a report
+
+Bounds = tuple[Rational, Rational]
+Masses = Mapping[Any, Rational]
+
+
+class Compared(NamedTuple):
+    """An outcome (a table, or a cell's value) with its found and its target probability."""
+
+    outcome: Any
+    found: Rational
+    target: Rational
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "table": jsonable(self.outcome),
+            "found": jsonable(mpq(self.found)),
+            "target": jsonable(self.target),
+        }
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Audit(Result):
+    """`found` and `target` map tables to probabilities. Both are empty if tables were not listed.
+
+    `findings` are the lines of the report, each a label and a text.
+    """
+
+    margins: Margins | None
+    law: str
+    found: Masses = field(default_factory=dict)
+    target: Masses = field(default_factory=dict)
+    findings: tuple[tuple[str, str], ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def overweighted(self, most: int = SHOWN) -> list[Compared]:
+        """The tables with more than their share, the worst first."""
+        return worst_tables(self.found, self.target, 1)[:most]
+
+    def underweighted(self, most: int = SHOWN) -> list[Compared]:
+        return worst_tables(self.found, self.target, -1, self._unassigned())[:most]
+
+    def cell_marginal(self, i: int, j: int) -> list[Compared]:
+        """Each value of cell (i, j), counted from 0, with its found and target probability."""
+        found, target = _cell_law(self.found, i, j), _cell_law(self.target, i, j)
+        return [Compared(v, found.get(v, mpq(0)), target[v]) for v in sorted(target)]
+
+    def _unassigned(self) -> Rational:
+        return mpq(0)
+
+    def heading(self) -> str:
+        where = f" on {self.margins}" if self.margins else ""
+        return f"{self.id}{where}, against the {self.law} law: {self.verdict}"
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {
+            "law": self.law,
+            "overweighted": [each.to_json() for each in self.overweighted()],
+            "underweighted": [each.to_json() for each in self.underweighted()],
+            "notes": list(self.notes),
+        }
+
+    def _closing(self) -> list[str]:
+        return [*self.notes, *([f"Repeat: {self.repeat}"] if self.repeat else [])]
+
+    def __repr__(self) -> str:
+        table = [text_table(self.findings[0], self.findings[1:])] if self.findings else []
+        parts = [f"{self.heading()}\n{self.summary}", *table, "\n".join(self._closing())]
+        return "\n\n".join(filter(None, parts))
+
+    def _repr_html_(self) -> str:
+        rows = [*self.findings, *(("", line) for line in self._closing())]
+        return html_table(self.heading(), (self.verdict.value, self.summary), rows)
+
+
+def _cell_law(masses: Masses, i: int, j: int) -> dict[int, Rational]:
+    law: dict[int, Rational] = {}
+    for table, mass in masses.items():
+        law[table[i][j]] = law.get(table[i][j], 0) + mass
+    return law
+
+
+def worst_tables(found: Masses, target: Masses, sign: int, doubt: Rational = 0) -> list[Compared]:
+    """Tables above (`sign` 1) or below (−1) their target by more than `doubt`, the worst first."""
+    compared = [Compared(table, found.get(table, mpq(0)), p) for table, p in target.items()]
+    off = [each for each in compared if sign * (each.found - each.target) > doubt]
+    return sorted(off, key=lambda each: sign * (each.target - each.found))
+
+
+def excess(found: Masses, target: Masses) -> Rational:
+    """Σ (found − target)⁺: the total variation distance, or a lower bound if mass is missing."""
+    return sum((max(p - target.get(outcome, 0), 0) for outcome, p in found.items()), mpq(0))
+
+
+def labelled(label: str, texts: list[str], total: int | None = None) -> list[tuple[str, str]]:
+    """Report lines for the first few of `texts`, under one label."""
+    total = len(texts) if total is None else total
+    shown = texts[:SHOWN] + [f"… and {total - SHOWN:,} more"] * (total > SHOWN)
+    return [("" if k else label, text) for k, text in enumerate(shown)]
+
+
+def weight_lines(found: Masses, target: Masses, doubt: Rational = 0) -> list[tuple[str, str]]:
+    lines = []
+    for label, sign, slack in (("over-weighted", 1, 0), ("under-weighted", -1, doubt)):
+        worst = worst_tables(found, target, sign, slack)[:SHOWN]
+        lines += labelled(label, [_weight_text(each) for each in worst])
+    return lines
+
+
+def _weight_text(each: Compared) -> str:
+    return f"{outcome_text(each.outcome)}  has {brief(each.found)}, not {brief(each.target)}"
+
+
+def table_lines(label: str, tables: list[Table]) -> list[tuple[str, str]]:
+    return labelled(label, [outcome_text(table) for table in tables[:SHOWN]], len(tables))
+
+
+def bounds_text(bounds: Bounds) -> str:
+    low, high = map(brief, bounds)
+    if bounds[0] == bounds[1]:
+        return f"exactly {low}" if "≈" not in low else low
+    if low == high:
+        return low
+    return f"between {low} and {high}" if bounds[0] else f"at most {high}"
+
+
+def other_law(law: str) -> str:
+    return HYPERGEOMETRIC if law == UNIFORM else UNIFORM
+
+
+def as_probability(value: Any, name: str) -> Rational:
+    """A number in [0, 1), read as written: 1e-9 is 10⁻⁹, not the float nearest to it."""
+    try:
+        number = mpq(str(value))
+    except (ValueError, ZeroDivisionError):
+        number = None
+    if number is None or not 0 <= number < 1:
+        raise InputError(f"the {name} must be a number from 0 to below 1, not {value!r}")
+    return number
