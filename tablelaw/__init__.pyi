@@ -18,6 +18,13 @@ from .exact.law import Law as Law
 from .exact.lawfile import load_law as load_law
 from .exact.result import Result as Result
 from .exact.result import Verdict as Verdict
+from .proofs_checks.checking import check_claims as check_claims
+from .proofs_checks.conjectures import at_least as at_least
+from .proofs_checks.conjectures import at_most as at_most
+from .proofs_checks.conjectures import conjecture as conjecture
+from .proofs_checks.fault_hunt import check_faults as check_faults
+from .proofs_checks.fault_hunt import planted_fault as planted_fault
+from .proofs_checks.instance import Instance as Instance
 from .verify.laws import stage_law as stage_law
 from .verify.report import verify_instance as verify_instance
 from .verify.running import paper_sampler as paper_sampler

@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -30,7 +31,7 @@ def negative_eigenvalues(net, level):
     for x, y, c in zip(net.heads.tolist(), net.tails.tolist(), net.conductances, strict=True):
         matrix[x, y] = matrix[y, x] = bottom * int(c)
     signs = [c > 0 for c in matrix.charpoly().coeffs() if c]
-    return sum(a != b for a, b in zip(signs, signs[1:], strict=False))
+    return sum(a != b for a, b in pairwise(signs))
 
 
 def assert_encloses(net, gap):
