@@ -25,6 +25,7 @@ from .proofs_checks.conjectures import conjecture as conjecture
 from .proofs_checks.fault_hunt import check_faults as check_faults
 from .proofs_checks.fault_hunt import planted_fault as planted_fault
 from .proofs_checks.instance import Instance as Instance
+from .proofs_checks.slack import bound_slack as bound_slack
 from .verify.laws import stage_law as stage_law
 from .verify.report import verify_instance as verify_instance
 from .verify.running import paper_sampler as paper_sampler

@@ -1,12 +1,15 @@
 """Options and output that several commands share."""
 
 import json
+from collections.abc import Callable
 from enum import StrEnum
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tablelaw.exact.errors import InputError
 from tablelaw.exact.files import FORMAT
 
 if TYPE_CHECKING:
@@ -42,3 +45,14 @@ def print_json(body: dict[str, Any], margins: "Margins | None" = None) -> None:
     """Print `body` under the keys that every command's JSON has."""
     instance = margins.to_json() if margins else None
     print(json.dumps({"format": FORMAT, "instance": instance, "parameters": {}, **body}))
+
+
+def draw(path: Path | None, picture: Callable[[Any], Any]) -> None:
+    """For --plot: `picture` is handed the module `tablelaw.plot`, and returns a figure."""
+    if path is None:
+        return
+    if find_spec("matplotlib") is None:
+        raise InputError("--plot needs matplotlib; install tablelaw's `plot` extra")
+    from tablelaw import plot
+
+    picture(plot).save(path)

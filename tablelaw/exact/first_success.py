@@ -95,7 +95,7 @@ class FirstSuccessLaw(Law):
             with precise(extra):
                 uniform = 1 / arb(len(self))
                 gaps = [mass - uniform for mass in self.balls()]
-                distance = sum(map(abs, gaps)) / 2
+                distance = sum(map(abs, gaps), arb(0)) / 2
                 if distance.rel_accuracy_bits() > 64 or extra > self.bits:
                     break
         ends = [Enclosure.around(gap) for gap in gaps]
