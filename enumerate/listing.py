@@ -82,7 +82,7 @@ def require_listing(
 def _checked_dtype(margins: Margins, dtype: DTypeLike | None) -> np.dtype[Any]:
     if dtype is None:
         return np.dtype(np.int32) if margins.total < 2**15 else table_dtype(margins)
-    kind = np.dtype(dtype)
+    kind: np.dtype[Any] = np.dtype(dtype)
     largest = min(max(margins.rows, default=0), max(margins.cols, default=0))
     if not kind.hasobject and (kind.kind not in "iu" or np.iinfo(kind).max < largest):
         raise InputError(f"the dtype {kind} cannot hold these tables' entries exactly")

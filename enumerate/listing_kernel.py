@@ -3,14 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from tablelaw.enumerate.compiled import compiled, inlined
 from tablelaw.enumerate.tables import advance
 
-_advance = njit(inline="always")(advance)
+_advance = inlined(advance)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def fill_tables(cells: Any, rows: Any, out: Any) -> tuple[int, bool]:
     """Write flattened tables from `cells` on, and leave `cells` at the next, if there is one.
 

@@ -12,8 +12,8 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from tablelaw.enumerate.compiled import compiled, inlined
 from tablelaw.enumerate.counting.sides import Side, count_bound, positive_side
 from tablelaw.enumerate.counting.sorted_margins import LIMB_BITS, prefix_counts
 from tablelaw.exact.progress import track
@@ -51,7 +51,7 @@ class Completions:
         return sum(limb << (LIMB_BITS * k) for k, limb in enumerate(limbs))
 
 
-@njit(cache=True, inline="always")
+@inlined
 def lowered(needs: Any, offsets: Any, number: int, place: int, value: int) -> tuple[int, int]:
     """The vector's number, and the row's place, once the row at `place` falls below `value`."""
     while place and needs[place - 1] == value:
@@ -59,7 +59,7 @@ def lowered(needs: Any, offsets: Any, number: int, place: int, value: int) -> tu
     return number - offsets[place, value] + offsets[place, value - 1], place
 
 
-@njit(cache=True)
+@compiled
 def _fill(
     counts: Any, offsets: Any, bounds: Any, lacking: Any, needs: Any, start: int, stop: int
 ) -> None:

@@ -9,10 +9,11 @@ from itertools import accumulate, repeat
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import njit, types
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import types
 from numba.extending import intrinsic
 
+from tablelaw.enumerate.compiled import compiled
 from tablelaw.enumerate.counting.sides import Side
 from tablelaw.exact.progress import track
 
@@ -70,7 +71,7 @@ def _subset_lattice(rows: Side) -> tuple[Any, Any, Any, Any]:
     return np.array(list(repeats)), starts, np.searchsorted(subsets, starts), edges
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _high_word(_context: Any, _a: Any, _b: Any) -> Any:
     def generate(_target: Any, builder: Any, _signature: Any, factors: Any) -> Any:
         wide = ir.IntType(128)
@@ -80,13 +81,13 @@ def _high_word(_context: Any, _a: Any, _b: Any) -> Any:
     return types.int64(types.int64, types.int64), generate
 
 
-@njit(cache=True)
+@compiled
 def _times(a: int, b: int, p: int, inverse: int) -> Any:
     """ab / 2^64 modulo p, between −p and p if either factor is."""
     return _high_word(a, b) - _high_word(a * b * inverse, p)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def _search(
     primes: Any,
     inverses: Any,

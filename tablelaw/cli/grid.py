@@ -21,16 +21,18 @@ class Line(NamedTuple):
 
 
 def split_text(text: str) -> tuple[list[Line], str]:
-    """The lines that hold something, and the separator that ends most of them in a number."""
+    """The lines that hold something, and the separator that leaves a number in most of them."""
     lines = ["" if _IGNORED.fullmatch(line) else line for line in text.splitlines()]
     splits = {separator: _split(lines, separator) for separator in _SEPARATORS}
 
     def rows_of_numbers(separator: str) -> int:
         filled = (list(filter(None, line.cells)) for line in splits[separator])
-        return sum(len(cells) > 1 and is_numeric(cells[-1]) for cells in filled)
+        return sum(any(map(is_numeric, cells[1:])) for cells in filled)
 
     present = [separator for separator in _SEPARATORS if separator in "".join(lines)]
-    separator = max(present, key=rows_of_numbers, default=",")
+    # Spaces also stand in titles and labels, so they count only if nothing else gives a table.
+    marks = [mark for mark in present if mark != SPACES and rows_of_numbers(mark) > 1]
+    separator = max(marks or present, key=rows_of_numbers, default=",")
     return splits[separator], separator
 
 

@@ -51,7 +51,7 @@ def _read_file(file: str, layout: str | None) -> Margins | Table:
     try:
         if not text.strip():
             raise InputError("it is empty; give a table, or the margins as --rows and --cols")
-        if re.match(r'\s*(\{|\[\s*[\[\]{"\d])', text):
+        if re.search(r"^\s*(\{|\[\s*[\[{]|\[[\d\s,.]*\]\s*\Z)", text, re.MULTILINE):
             document = parse_json(text)
             sides = [document.get(key) for key in ("rows", "cols") if isinstance(document, dict)]
             if sides and all(isinstance(side, list) for side in sides) and "table" not in document:

@@ -41,6 +41,7 @@ def find_table(lines: list[Line], separator: str, layout: Layout) -> tuple[Table
     sheet = _Sheet(lines, separator, layout)
     sheet.take_numeric_header()
     sheet.take_labels()
+    sheet.take_text_columns()
     return sheet.without_unnamed_totals(sheet.without_named_totals()), sheet.left_out
 
 
@@ -49,22 +50,25 @@ class _Sheet:
         self.separator, self.layout = separator, layout
         self.left_out: list[str] = []
         self.first_column = 0  # of the counts
-        above, self.body, below = _split_body(lines, separator)
+        self.named_totals: set[str] = set()
+        above, numbered, below = _split_body(lines, separator)
         if above or below:
             self.left_out.append(f"text in {', '.join(line.place for line in above + below)}")
 
-        width = max(len(_trimmed(line.cells)) for line in self.body)
+        width = max(len(_trimmed(line.cells)) for line in numbered)
         wide = [line.cells for line in above if len(_trimmed(line.cells)) > 1]
         self.header = _trimmed(wide[-1]) if wide else []
-        if separator != SPACES and len(self.header) == width + 1 == len(self.body[0].cells):
+        if separator != SPACES and len(self.header) == width + 1 == len(numbered[0].cells):
             width += 1  # a named column with nothing in it
-        self.body = [Line(place, (cells + [""] * width)[:width]) for place, cells in self.body]
+        self.body = [Line(place, (cells + [""] * width)[:width]) for place, cells in numbered]
         while not any(line.cells[self.first_column] for line in self.body):
             self.first_column += 1
         self.corner = self.header[self.first_column] if len(self.header) == width else None
         self.short_header = len(self.header) == width - 1
         self.header = ([""] * width + self.header)[-width:]
         self.labels = [""] * len(self.body)
+        if separator != SPACES and all(len(line.cells) > width for line in numbered):
+            self.left_out.append("empty cells at the end of every line")
 
     def _column(self, j: int) -> list[str]:
         return [line.cells[j] for line in self.body]
@@ -91,9 +95,7 @@ class _Sheet:
             )
             others = [_integers(cells[labelled:]) for cells in rest]
             values = _integers(first[labelled:])
-            named = bool(_NAMES_LABELS.fullmatch(first[0])) or (
-                labelled and all(map(is_numeric, below))
-            )
+            named = bool(_NAMES_LABELS.fullmatch(first[0]))
             if not is_header and _like_labels(values, others, labelled or values == [0, 1], named):
                 raise self._ask(f"the numbers in {self.body[0].place} may be labels", "header")
         if is_header:
@@ -125,17 +127,31 @@ class _Sheet:
         if self.first_column == len(self.header):
             raise InputError("there are labels but no counts")
 
+    def take_text_columns(self) -> None:
+        """Leave out headed columns of text after the counts, such as remarks or labels."""
+        while self.header[-1] and len(self.header) > self.first_column + 1:
+            column = self._column(len(self.header) - 1)
+            if any(map(is_numeric, column)) or not any(column):
+                return
+            self.left_out.append(f"the text under {self.header.pop()!r}")
+            self.labels = self.labels if any(self.labels) else column
+
     def _counts(self, rows: list[int], cols: list[int]) -> Table:
         pointed = all("." in self.body[i].cells[j] for i in rows for j in cols)
         mark = "." if pointed and self.separator != ";" else ""
 
         def count(i: int, j: int) -> int:
             text, place = self.body[i].cells[j], f"{self.body[i].place}, column {j + 1}"
-            if not is_numeric(text) and (j == self.first_column or (i == 0 and not self.corner)):
-                hints = ["header"] * (i == 0) + ["labels"] * (j == self.first_column)
-                place += f" (a label? see --layout {','.join(hints)})"
             quoted_comma = self.separator == "," and "," in text
-            return parse_count(text, place, "." if quoted_comma else mark)
+            try:
+                return parse_count(text, place, "." if quoted_comma else mark)
+            except InputError as error:
+                hints = ["header"] * (i == 0 and not any(self.header))
+                hints += ["labels"] * (j == self.first_column and not any(self.labels))
+                if is_numeric(text) or not hints:
+                    raise
+                advice = f"if it stands among labels, add --layout {','.join(hints)}"
+                raise InputError(f"{error}; {advice}") from error
 
         return tuple(tuple(count(i, j) for j in cols) for i in rows)
 

@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from tablelaw.enumerate.compiled import compiled
 from tablelaw.enumerate.counting.completions import LIMB_MASK, Completions, lowered
 from tablelaw.enumerate.counting.sides import Side
 from tablelaw.enumerate.counting.sorted_margins import LIMB_BITS
@@ -40,7 +40,7 @@ def _below(limit: NDArray[np.int64], generator: np.random.Generator, size: int) 
     return kept
 
 
-@njit(cache=True)
+@compiled
 def tables_at(counts: Any, offsets: Any, rows: Any, cols: Any, indices: Any, out: Any) -> None:
     """Write to the zeroed `out` the table that each index stands for, using the indices up."""
     m = len(rows)
