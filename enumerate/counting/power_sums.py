@@ -5,6 +5,7 @@ norm z_λ = Π_k k^(m_k) m_k!. Only parts that both sides can hold matter. Degre
 is set to 1, and k! h_k is used in place of h_k to keep coefficients whole.
 """
 
+from collections.abc import Iterator
 from itertools import accumulate
 from math import factorial, perm, prod
 from operator import getitem, mul
@@ -35,6 +36,18 @@ def cost(rows: Side, cols: Side) -> tuple[int, int]:
 
 
 def count(rows: Side, cols: Side) -> int:
+    total = sum(rows)
+    by_ones = [mpz(0)] * (total + 1)
+    for ones, _, weight in paired_terms(rows, cols):
+        by_ones[ones] += weight
+    paired = mpz(0)
+    for ones in range(total, -1, -1):
+        paired = paired * (ones + 1) + by_ones[ones]
+    return int(paired // prod(map(factorial, rows + cols)))
+
+
+def paired_terms(rows: Side, cols: Side) -> Iterator[tuple[int, tuple[int, ...], Any]]:
+    """For each λ: m_1, then (m_2, m_3, …), and its term of the inner product without the m_1!."""
     total, largest = sum(rows), min(rows[-1], cols[-1])
     partitions = _partition_numbers(total, largest)
     complete = _complete_polynomials(max(rows[-1], cols[-1]), largest)
@@ -46,21 +59,14 @@ def count(rows: Side, cols: Side) -> int:
         expanded[side] = product
 
     # One polynomial carries both coefficients of each term, which saves matching their terms.
-    scales = [prod(map(factorial, side)) for side in (rows, cols)]
-    width = scales[1].bit_length()
-    both = expanded[rows] * (1 << width) + expanded[cols]
+    width = prod(map(factorial, cols)).bit_length()
+    both, mask = expanded[rows] * (1 << width) + expanded[cols], (mpz(1) << width) - 1
     parts = range(2, largest + 1)
     norms = [_norms(part, total) for part in parts]
-    by_ones = [mpz(0)] * (total + 1)
-    mask = (mpz(1) << width) - 1
-    for repeats, coefficient in zip(both.monoms(), both.coeffs(), strict=True):
-        repeats, pair = list(map(int, repeats)), mpz(int(coefficient))
-        norm = prod(map(getitem, norms, repeats))
-        by_ones[total - sum(map(mul, parts, repeats))] += (pair >> width) * (pair & mask) * norm
-    paired = mpz(0)
-    for ones in range(total, -1, -1):
-        paired = paired * (ones + 1) + by_ones[ones]
-    return int(paired // prod(scales))
+    for exponents, coefficient in zip(both.monoms(), both.coeffs(), strict=True):
+        repeats, pair = tuple(map(int, exponents)), mpz(int(coefficient))
+        weight = (pair >> width) * (pair & mask) * prod(map(getitem, norms, repeats))
+        yield total - sum(map(mul, parts, repeats)), repeats, weight
 
 
 def _norms(part: int, total: int) -> list[Any]:

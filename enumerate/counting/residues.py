@@ -27,7 +27,7 @@ from tablelaw.enumerate.counting.sides import NEVER, Side
 from tablelaw.enumerate.margins import compositions
 from tablelaw.exact.progress import track
 
-PRODUCT_NS = 100  # one multiplication and addition of short integers
+PRODUCT_NS = 160  # one multiplication and addition of short integers
 _STEP_PRODUCTS = 30  # the bookkeeping of one step, in products
 _MOST_ROWS = 8
 

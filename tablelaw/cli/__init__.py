@@ -3,6 +3,7 @@
 from tablelaw.cli import (  # noqa: F401
     audit_command,
     check_command,
+    slack_command,
     stage_commands,
     truth_commands,
 )

@@ -44,7 +44,7 @@ def slack(
         if shape or up_to is not None:
             raise InputError("give either margins, or a family by --shape and --up-to")
         margins = read_margins(file, rows, cols)
-        values = tablelaw.paper_parameters(margins, accuracy, settings)
+        values = tablelaw.paper_parameters(margins, None, accuracy, settings)
         names, instances = ("d", "k", "b", "h", *SETTABLE, "R"), [margins]
         about = parameters_about(values, names)
         lines = [(n, brief(v), str(v.bit_length())) for n, v in values.values(names).items()]

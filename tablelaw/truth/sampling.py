@@ -20,7 +20,7 @@ from tablelaw.exact.budget import require
 from tablelaw.exact.errors import OverBudget
 from tablelaw.exact.numbers import counted
 from tablelaw.exact.progress import track
-from tablelaw.truth import by_rejection, hypergeometric
+from tablelaw.truth import by_cycles, by_rejection, hypergeometric
 from tablelaw.truth.drawing import Draw, Offer, long_integers
 from tablelaw.truth.laws import UNIFORM, law_name
 
@@ -107,6 +107,7 @@ def _best_offer(rows: Side, cols: Side, size: int, law: str) -> Offer:
     if law == UNIFORM:
         ways = dict.fromkeys([(rows, cols), (cols, rows)])
         offers = [offer(*way, size) for offer in (_by_recursion, _by_bisection) for way in ways]
+        offers.append(by_cycles.offer(rows, cols, size))
         for way in ways:
             over_budget, rival_ns = min(map(Offer.rank, offers))
             if over_budget or rival_ns > COMPILED_START_NS:

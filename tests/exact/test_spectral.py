@@ -1,4 +1,3 @@
-import random
 from dataclasses import replace
 from itertools import pairwise
 
@@ -8,18 +7,12 @@ from flint import fmpz_mat
 from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
+from networks import network, random_network
 
 from tablelaw import budget
 from tablelaw.exact import spectral
 from tablelaw.exact.definite import exceeds_identity, shifted_product
-from tablelaw.exact.kernel import integers
-from tablelaw.exact.network import Network
 from tablelaw.exact.spectral import certified_gap, tree_gap
-
-
-def network(masses, edges, core=None):
-    heads, tails = (np.array(side, np.int64) for side in zip(*edges, strict=True))
-    return Network(integers(masses), heads, tails, integers(edges.values()), core)
 
 
 def negative_eigenvalues(net, level):
@@ -37,14 +30,6 @@ def negative_eigenvalues(net, level):
 def assert_encloses(net, gap):
     low, high = gap.rationals()
     assert negative_eigenvalues(net, low) <= 1 < negative_eigenvalues(net, high * mpq(1001, 1000))
-
-
-def random_network(seed, size, scale=1):
-    rng = random.Random(seed)
-    pairs = {(rng.randrange(x), x) for x in range(1, size)}
-    pairs |= {tuple(sorted(rng.sample(range(size), 2))) for _ in range(size)}
-    masses = [scale * rng.randint(x < 2, 9) for x in range(size)]
-    return network(masses, {pair: scale * rng.randint(1, 9) for pair in sorted(pairs)})
 
 
 @given(st.integers(0, 10**6), st.integers(2, 14), st.sampled_from([1, 10**400]))

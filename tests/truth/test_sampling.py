@@ -19,13 +19,14 @@ from tablelaw import (
 )
 from tablelaw.enumerate.counting.completions import Completions
 from tablelaw.enumerate.counting.sides import NEVER
-from tablelaw.truth import by_recursion, by_rejection, hypergeometric, sampling
+from tablelaw.truth import by_cycles, by_recursion, by_rejection, hypergeometric, sampling
 from tablelaw.truth.laws import as_tuples
 
 METHODS = {
     "recursion": ("uniform", lambda r, c: sampling._by_recursion(r, c, 1)),
     "bisection": ("uniform", lambda r, c: sampling._by_bisection(r, c, 1)),
     "rejection": ("uniform", lambda r, c: by_rejection.offer(r, c, 1, NEVER)),
+    "cycles": ("uniform", lambda r, c: by_cycles.offer(r, c, 1)),
     "shuffling": ("hypergeometric", lambda r, c: hypergeometric.offers(r, c, 1)[0]),
     "variates": ("hypergeometric", lambda r, c: hypergeometric.offers(r, c, 1)[1]),
 }
@@ -76,6 +77,20 @@ def test_indices_of_several_words_give_the_exact_cell_law():
     cells = draw(np.random.default_rng(2), 12000)
     for place in (0, 23, 300, 575):
         assert_fits(cells[:, place].tolist(), cell_marginals(margins)[0, 0])
+
+
+@pytest.mark.parametrize(
+    "margins", [Margins((4, 5, 6), (3, 6, 6)), Margins((1, 1, 1), (1, 2))], ids=repr
+)
+def test_cycles_of_every_length(margins):
+    draw = by_cycles.offer(margins.rows, margins.cols, 1).prepare()
+    tables = draw(np.random.default_rng(6), 4000).reshape(-1, *margins.shape)
+    assert_fits(as_tuples(tables), table_law(margins))
+
+
+def test_many_small_margins_beyond_the_recursion():
+    margins = Margins((0, 1, 2, 3) * 50, (3, 0, 2, 1) * 50)
+    assert {Margins.of(t) for t in as_tuples(sample_tables(margins, size=3, seed=7))} == {margins}
 
 
 def test_variates_with_a_wide_support():
