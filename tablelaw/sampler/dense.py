@@ -1,0 +1,42 @@
+"""The dense sampler of section 5: a nearly uniform table of one block."""
+
+from functools import cache
+
+from tablelaw.enumerate.bins import Bin, Bins
+from tablelaw.enumerate.margins import Margins, Table
+from tablelaw.enumerate.parameters import Parameters
+from tablelaw.exact.bits import BitSource
+from tablelaw.sampler.rules import bin_moves, offset_width
+
+
+class DenseSampler:
+    """Draws from a block that has at least one free cell."""
+
+    def __init__(self, block: Margins, parameters: Parameters) -> None:
+        self.bins, self._parameters = Bins(block, parameters), parameters
+        exponent = cache(self.bins.exponent)
+        self._moves = cache(lambda corner: bin_moves(corner, self.bins.side, exponent))
+
+    def walk(self, corner: Bin, steps: int, bits: BitSource) -> Bin:
+        moves = self._moves(corner)
+        for code in bits.codes_below(len(moves), self._parameters.q_bin, steps):
+            target, zeros_needed = moves[code]
+            if not (zeros_needed and bits.take(zeros_needed)):
+                corner, moves = target, self._moves(target)
+        return corner
+
+    def offset(self, width: int, bits: BitSource) -> int:
+        kappa = offset_width(width, self._parameters.offset_bits)
+        return width * bits.take(kappa) >> kappa
+
+    def trial(self, bits: BitSource) -> Table | None:
+        corner = self.walk((0,) * self.bins.dimension, self._parameters.H, bits)
+        pairs = zip(self.bins.widths, corner, strict=True)
+        table = self.bins.table([w * v + self.offset(w, bits) for w, v in pairs])
+        return table if min(map(min, table)) >= 0 else None
+
+    def draw(self, bits: BitSource) -> Table:
+        for _ in range(self._parameters.J_D):
+            if (table := self.trial(bits)) is not None:
+                return table
+        return self.bins.block.greedy_table()

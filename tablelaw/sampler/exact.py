@@ -1,0 +1,32 @@
+"""The exact sampler of Theorem 6.4: the bounded one, and a rare correction."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property
+from itertools import accumulate
+
+from tablelaw.enumerate.margins import Table
+from tablelaw.exact.bits import BitSource
+from tablelaw.exact.law import Law
+from tablelaw.exact.numbers import lg
+from tablelaw.sampler.bounded import BoundedSampler
+
+
+class ExactSampler:
+    """`correction` gives the weights n_z over M·2^R. It is called only if the branch is taken."""
+
+    def __init__(self, bounded: BoundedSampler, correction: Callable[[], Law]) -> None:
+        self._bounded, self._correction = bounded, correction
+
+    @cached_property
+    def _cumulative(self) -> tuple[tuple[Table, ...], list[int]]:
+        weights = self._correction()
+        return weights.outcomes, list(accumulate(weights.numerators))
+
+    def draw(self, bits: BitSource) -> Table:
+        if self._bounded.layout.margins.is_trivial or bits.take(self._bounded.parameters.D):
+            return self._bounded.draw(bits)
+        tables, totals = self._cumulative
+        while (ticket := bits.take(lg(totals[-1]))) >= totals[-1]:
+            pass
+        return tables[bisect_right(totals, ticket)]

@@ -1,0 +1,39 @@
+"""The step rules that the running sampler and the tabulation of its law both follow."""
+
+from collections.abc import Callable
+
+from tablelaw.enumerate.bins import Bin
+from tablelaw.enumerate.margins import Margins, Table
+
+Shift = dict[tuple[int, int], int]  # the nonzero entries of D_XY
+
+
+def bin_moves(corner: Bin, side: int, exponent: Callable[[Bin], int]) -> list[tuple[Bin, int]]:
+    """For each of the 2e codes: the bin it proposes, and how many zero bits accept it."""
+    moves = []
+    for axis, index in enumerate(corner):
+        for moved in (index + 1, index - 1):
+            target = (*corner[:axis], moved, *corner[axis + 1 :]) if 0 <= moved < side else corner
+            moves.append((target, int(max(0, exponent(target) - exponent(corner)))))
+    return moves
+
+
+def offset_width(width: int, spare_bits: int) -> int:
+    """κ of (5.17)."""
+    return width.bit_length() + spare_bits
+
+
+def shift(source: Margins, target: Margins) -> Shift:
+    """D_XY: what to add to a table with the margins `source` to give it the margins `target`."""
+    if not source.rows:
+        return {}
+    rows = [new - old for old, new in zip(source.rows, target.rows, strict=True)]
+    cols = [new - old for old, new in zip(source.cols, target.cols, strict=True)]
+    entries = {(0, 0): rows[0] - sum(cols[1:])}
+    entries |= {(i, 0): change for i, change in enumerate(rows) if i}
+    entries |= {(0, j): change for j, change in enumerate(cols) if j}
+    return {cell: change for cell, change in entries.items() if change}
+
+
+def accepts(completion: Table, change: Shift) -> bool:
+    return all(completion[i][j] + amount >= 0 for (i, j), amount in change.items())
