@@ -4,6 +4,8 @@ Arithmetic is done on Arb's balls. An `Enclosure` keeps the two ends of a result
 ball cannot hold a tiny lower end together with a much larger upper one.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -18,9 +20,11 @@ Dyadic = tuple[int, int]  # mantissa · 2^exponent
 PRECISION = 256
 
 
-def precise(extra_bits: int = 0) -> Any:
+@contextmanager
+def precise(extra_bits: int = 0) -> Iterator[None]:
     """A context, or decorator, in which ball arithmetic carries enough bits."""
-    return ctx.workprec(max(ctx.prec, PRECISION + extra_bits))
+    with ctx.workprec(max(ctx.prec, PRECISION + extra_bits)):
+        yield
 
 
 def ball(numerator: Rational, denominator: int = 1) -> Ball:
@@ -166,3 +170,20 @@ def at_most(value: Value, bound: Value) -> bool | None:
 
 def show(value: Value) -> str:
     return repr(value) if isinstance(value, Enclosure) else brief(value)
+
+
+def halvings(count: int) -> Value:
+    """2^(−count), exactly: as a rational unless that would be too long to write."""
+    return mpq(1, 1 << count) if count <= 4000 else Enclosure((1, -count), (1, -count))
+
+
+def scaled(value: Value, factor: Rational) -> Value:
+    """value·factor, for a nonnegative factor."""
+    return value.scaled(factor) if isinstance(value, Enclosure) else value * factor
+
+
+def greatest(values: list[Value]) -> Value:
+    if not any(isinstance(value, Enclosure) for value in values):
+        return max(values)
+    ends = [Enclosure.around(value) for value in values]
+    return Enclosure.between(max(end.low for end in ends), max(end.high for end in ends))

@@ -82,12 +82,13 @@ class _Scaled:
 
     def __init__(self, network: Network, order: Indices) -> None:
         self.network, self.order = network, order
-        self.halves = np.array([(d.bit_length() + 1) // 2 for d in network.degrees])
+        # The second greatest ratio of mass to degree sets the scale, since it bounds 1/gap.
+        pairs = list(zip(network.masses, network.degrees, strict=True))
+        ratio = sorted(m.bit_length() - d.bit_length() for m, d in pairs if m)[-2]
+        lengths = [max(d.bit_length(), m.bit_length() - ratio if m else 0) for m, d in pairs]
+        self.halves = (np.array(lengths) + 1) // 2
         self._shifts = integers(2 * self.halves)
-        heaviest = max(
-            m.bit_length() - s for m, s in zip(network.masses, self._shifts, strict=True)
-        )
-        self.mass_scale = mpq(2) ** int(heaviest)
+        self.mass_scale = mpq(2) ** ratio
         masses = self._fixed(network.masses, self._shifts, 1 / self.mass_scale)
         self.masses = masses[order] / _UNIT
 

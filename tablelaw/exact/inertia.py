@@ -1,0 +1,53 @@
+"""Signs of the eigenvalues of small symmetric rational matrices, exactly."""
+
+from itertools import pairwise
+from math import lcm
+from typing import Any
+
+import numpy as np
+from flint import fmpz_mat
+from gmpy2 import mpq
+
+from tablelaw.exact.enclosure import Enclosure
+from tablelaw.exact.numbers import Rational
+
+Matrix = Any  # a square NumPy array of rationals
+
+
+def positive_eigenvalues(matrix: Matrix) -> int:
+    """By Descartes' rule of signs, which is exact when every root is real."""
+    if not np.array_equal(matrix, matrix.T):
+        raise ValueError("the matrix is not symmetric")
+    common = lcm(*{int(entry.denominator) for entry in matrix.flat})
+    scaled = fmpz_mat(len(matrix), len(matrix), [int(entry * common) for entry in matrix.flat])
+    signs = [coefficient > 0 for coefficient in scaled.charpoly().coeffs() if coefficient]
+    return sum(left != right for left, right in pairwise(signs))
+
+
+def is_semidefinite(matrix: Matrix) -> bool:
+    return positive_eigenvalues(-matrix) == 0
+
+
+def null_basis(functional: Any) -> Matrix:
+    """Columns that span the vectors h with functional·h = 0."""
+    identity = np.eye(len(functional), dtype=int).astype(object)
+    support = np.flatnonzero(functional.astype(bool))
+    if not len(support):
+        return identity
+    pivot = support[0]
+    identity[pivot] = -functional / mpq(functional[pivot])
+    return np.delete(identity, pivot, axis=1)
+
+
+def greatest_multiple(small: Matrix, large: Matrix, known: Rational) -> Enclosure:
+    """The greatest c with c·small ⪯ large, to 1%.
+
+    `small` must be semidefinite and not zero, and c = `known` > 0 must be known to work.
+    """
+    low, high = mpq(known), mpq(2 * known)
+    while is_semidefinite(large - high * small):
+        low, high = high, 2 * high
+    for _ in range(7):
+        middle = (low + high) / 2
+        low, high = (middle, high) if is_semidefinite(large - middle * small) else (low, middle)
+    return Enclosure.between(low, high)
