@@ -1,0 +1,98 @@
+"""The dense sampler's exact output law (6.6) on one block."""
+
+from functools import cache
+from math import prod
+
+import numpy as np
+from gmpy2 import mpq, mpz
+
+from tablelaw.enumerate.bins import Bin, Bins
+from tablelaw.enumerate.counting import count_tables
+from tablelaw.enumerate.margins import Margins, Table
+from tablelaw.enumerate.parameters import DENSE, Parameters
+from tablelaw.enumerate.tables import iter_tables
+from tablelaw.exact.budget import require, roughly
+from tablelaw.exact.costs import Cost, product_seconds
+from tablelaw.exact.first_success import FirstSuccessLaw
+from tablelaw.exact.kernel import Integers, Kernel, integers
+from tablelaw.exact.law import Law, Origin, cancel_twos
+from tablelaw.exact.numbers import Rational
+from tablelaw.exact.powers import likely_cost, propagate
+from tablelaw.sampler.rules import bin_moves, offset_width
+
+
+def listed_tables(margins: Margins, count: int | None = None) -> list[Table]:
+    count = count_tables(margins) if count is None else count
+    size = 200 + 100 * len(margins.rows) + 10 * prod(margins.shape)
+    require(f"listing {roughly(count)} tables", count * size, mpq(count * size, 10**8))
+    return list(iter_tables(margins))
+
+
+def bin_kernel(bins: Bins, q_bin: int, side: int) -> tuple[list[Bin], Integers, Kernel]:
+    """The bins with every index below `side`, their exponents, and the bin chain on them."""
+    corners = bins.corners(side)
+    exponents = bins.exponents(corners)
+    number = {corner: k for k, corner in enumerate(corners)}
+    exponent = dict(zip(corners, exponents, strict=True)).__getitem__
+    moves = [
+        (source, number[target], zeros)
+        for source, corner in enumerate(corners)
+        for target, zeros in bin_moves(corner, side, exponent)
+        if target != corner
+    ]
+    longest = max((zeros for _, _, zeros in moves), default=0)
+    require("writing out the bin chain", memory=(len(moves) + 2) * (longest + q_bin) // 4)
+    sources, targets = (np.array([move[end] for move in moves], np.int64) for end in (0, 1))
+    numerators = integers(mpz(1) << (longest - zeros) for _, _, zeros in moves)
+    kernel = Kernel(len(corners), sources, targets, numerators, mpz(1) << (longest + q_bin))
+    return corners, exponents, kernel
+
+
+def offset_count(offset: int, width: int, kappa: int) -> int:
+    """(6.5): how many of the 2^κ strings give this offset."""
+    return (-offset << kappa) // width - (-(offset + 1) << kappa) // width
+
+
+def offset_distance(width: int, kappa: int) -> Rational:
+    """An offset's distance from uniform, times 2^κ. Exactly t = 2^κ mod w offsets are heavier."""
+    heavier = pow(2, kappa, width)
+    return mpq(heavier * (width - heavier), width)
+
+
+def _reachable_side(bins: Bins, parameters: Parameters) -> int:
+    return min(bins.side, parameters.H + 1)
+
+
+def trial_cost(bins: Bins, parameters: Parameters, tables: int) -> Cost:
+    count = _reachable_side(bins, parameters) ** bins.dimension
+    moves = count * (2 * bins.dimension + 1)
+    step_bits = parameters.q_bin + -(-bins.A // bins.B)
+    walk = likely_cost(count, moves, step_bits, parameters.H)
+    offset_bits = bins.dimension * offset_width(max(bins.widths), parameters.offset_bits)
+    bits = parameters.H * step_bits + offset_bits
+    return Cost(
+        walk.memory + 400 * moves + tables * (600 + bits // 4),
+        walk.seconds
+        + product_seconds(tables, bits, offset_bits)
+        + mpq(moves + 8 * tables, 500_000),
+    )
+
+
+def dense_law(block: Margins, parameters: Parameters) -> Law:
+    """μ on the tables of `block`."""
+    origin = Origin("dense", block.rows, block.cols, parameters.values(DENSE))
+    if not block.free_cells:
+        return Law([block.greedy_table()], [1], 1, origin)
+    bins, count = Bins(block, parameters), count_tables(block)
+    require(f"the exact dense law of {block}", *trial_cost(bins, parameters, count))
+    corners, _, kernel = bin_kernel(bins, parameters.q_bin, _reachable_side(bins, parameters))
+    ends, denominator = propagate(kernel, 0, parameters.H)
+    end_of = dict(zip(corners, ends, strict=True))
+    kappas = [offset_width(width, parameters.offset_bits) for width in bins.widths]
+    strings = cache(offset_count)
+    tables, masses = listed_tables(block, count), []
+    for table in tables:
+        corner, offsets = bins.locate(table)
+        masses.append(end_of.get(corner, 0) * prod(map(strings, offsets, bins.widths, kappas)))
+    trial = Law(tables, *cancel_twos(masses, denominator << sum(kappas)), origin)
+    return FirstSuccessLaw(trial, parameters.J_D, block.greedy_table(), origin)

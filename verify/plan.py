@@ -1,0 +1,140 @@
+"""One instance with its parameters resolved, and the choice between digits and enclosures."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from tablelaw.enumerate.graph import ExchangeGraph, exchange_graph
+from tablelaw.enumerate.margins import Margins
+from tablelaw.enumerate.parameters import (
+    SETTABLE,
+    Parameters,
+    Settings,
+    checked_accuracy,
+    checked_settings,
+    paper_parameters,
+)
+from tablelaw.exact.enclosure import Value, at_most, greatest
+from tablelaw.exact.errors import OverBudget
+from tablelaw.exact.first_success import FirstSuccessLaw
+from tablelaw.verify.bin_chain import BinChain
+from tablelaw.verify.enclosed_stages import EnclosedStages
+from tablelaw.verify.exact_stages import ExactStages
+from tablelaw.verify.kernels import SmallChain
+from tablelaw.verify.tuning import Tuner, choose_graph, quickly
+
+
+class Found(NamedTuple):
+    """A value, and whether it came from the exact law or an enclosed one."""
+
+    value: Value
+    kind: str
+    advice: str = ""  # what to raise, if the value leaves the comparison open
+
+    @property
+    def note(self) -> str:
+        return f"{self.kind}; {self.advice}" if self.advice else self.kind
+
+
+def settle(exact: Callable[[], Value], enclosed: Callable[[], Value], bound: Value) -> Found:
+    """Exact if that is quick; else enclosed if that decides; else exact within the whole budget."""
+    try:
+        with quickly():
+            return Found(exact(), "exact")
+    except OverBudget:
+        pass
+    try:
+        value = enclosed()
+    except OverBudget as refusal:
+        try:
+            return Found(exact(), "exact")
+        except OverBudget:
+            raise refusal from None
+    if at_most(value, bound) is not None:
+        return Found(value, "enclosed")
+    try:
+        return Found(exact(), "exact")
+    except OverBudget as refusal:
+        return Found(value, "enclosed", str(refusal))
+
+
+@dataclass(repr=False)
+class Plan:
+    """`settings` holds only what the user set."""
+
+    exact: ExactStages
+    settings: Settings
+    bin_chains: list[BinChain] | None = None
+
+    @property
+    def parameters(self) -> Parameters:
+        return self.exact.parameters
+
+    @property
+    def graph(self) -> ExchangeGraph:
+        return self.exact.graph
+
+    @cached_property
+    def enclosed(self) -> EnclosedStages:
+        return EnclosedStages(self.exact, self.bin_chains)
+
+    def set_by_user(self, names: Iterable[str] = SETTABLE) -> list[str]:
+        return [name for name in names if name in self.settings]
+
+    def dense_distance(self, bound: Value) -> Found:
+        """The greatest distance of a block's law from uniform."""
+
+        def exact() -> Value:
+            laws = [law for law in self.exact.dense if isinstance(law, FirstSuccessLaw)]
+            return greatest([0, *(law.distance_against(bound) for law in laws)])
+
+        return settle(exact, lambda: self.enclosed.dense_distance, bound)
+
+    def chain_distance(self, bound: Value) -> Found:
+        return settle(
+            lambda: self.exact.distance_from_stationary(*self.exact.chain_numerators),
+            lambda: self.enclosed.chain.distance,
+            bound,
+        )
+
+    def final_distance(self, bound: Value) -> Found:
+        return settle(
+            lambda: self.exact.final.distance_against(bound),
+            lambda: self.enclosed.final.distance,
+            bound,
+        )
+
+    @cached_property
+    def for_correction(self) -> "Plan":
+        """At the paper's values, the exact sampler runs the bounded one with k = 2D."""
+        p = self.parameters
+        if p.k >= 2 * p.D or not p.are_the_papers():
+            return self
+        return paper_plan(self.exact.small_chain, 2 * p.D, {}, self.enclosed.bin_chains)
+
+    def __repr__(self) -> str:
+        return f"Plan({self.graph.margins}, {self.parameters})"
+
+
+def paper_plan(
+    chain: SmallChain,
+    accuracy: int | None,
+    settings: Settings,
+    bin_chains: list[BinChain] | None = None,
+) -> Plan:
+    parameters = paper_parameters(chain.graph.margins, None, accuracy, settings)
+    return Plan(ExactStages(chain, parameters), settings, bin_chains)
+
+
+def tuned_plan(tuner: Tuner) -> Plan:
+    return Plan(tuner.stages(), tuner.settings, tuner.bin_chains)
+
+
+def make_plan(
+    margins: Margins, accuracy: int | None, settings: Settings | None, paper: bool
+) -> Plan:
+    accuracy, settings = checked_accuracy(accuracy), checked_settings(settings)
+    if paper:
+        return paper_plan(SmallChain(exchange_graph(margins, None, settings)), accuracy, settings)
+    return tuned_plan(Tuner(SmallChain(choose_graph(margins, settings)), accuracy, settings))

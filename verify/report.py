@@ -1,0 +1,207 @@
+"""`verify`: every stage's law on one instance, each with a verdict."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tablelaw.enumerate.margins import Margins, as_margins
+from tablelaw.enumerate.parameters import (
+    CHAIN,
+    DENSE,
+    GRAPH,
+    Parameters,
+    Settings,
+    parameters_about,
+)
+from tablelaw.exact.display import html_table, wrapped_table
+from tablelaw.exact.enclosure import Enclosure, Value, at_most, halvings, show
+from tablelaw.exact.errors import OverBudget
+from tablelaw.exact.numbers import brief, counted, integer_text
+from tablelaw.exact.result import Result, Verdict
+from tablelaw.exact.tally import Tally
+from tablelaw.verify.bin_chain import Unlisted
+from tablelaw.verify.correction import Correction
+from tablelaw.verify.enclosed_stages import EnclosedStages
+from tablelaw.verify.plan import Found, Plan, make_plan
+from tablelaw.verify.structure import check_connected, check_states, check_unpadding, one_state
+
+_ONE_TABLE = "one table; margins with two positive rows and two positive columns give more"
+
+
+@dataclass(frozen=True, repr=False)
+class Verification:
+    """`distance` encloses TV(final law, uniform). `verification["chain"]` is one stage's result."""
+
+    plan: Plan
+    results: tuple[Result, ...]
+    distance: Enclosure
+
+    @property
+    def margins(self) -> Margins:
+        return self.plan.graph.margins
+
+    @property
+    def parameters(self) -> Parameters:
+        return self.plan.parameters
+
+    def __getitem__(self, stage: str) -> Result:
+        return {result.id: result for result in self.results}[stage]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **parameters_about(self.parameters),
+            "results": [result.to_json() for result in self.results],
+            "log2_tv": list(self.distance.log2()),
+        }
+
+    def _heading(self) -> list[str]:
+        p = self.parameters
+        whose = "the paper's own parameters" if p.are_the_papers() else "scaled parameters"
+        stars = any(p.are_the_papers([name]) for name in (*GRAPH, *CHAIN, *DENSE, "D"))
+        return [
+            f"{self.margins}: {self.plan.graph.layout.describe()}; accuracy 2^-{brief(p.k)}",
+            f"One instance at {whose}, not a proof of the theorem."
+            + " A star marks the paper's formula." * stars,
+            "  " + p.text((*GRAPH, *CHAIN, "D")),
+            *(["  " + p.text(DENSE)] if self.plan.exact.bins else []),
+        ]
+
+    def _rows(self) -> list[tuple[str, str, str]]:
+        return [(f"{k} {r.id}", r.verdict.value, r.summary) for k, r in enumerate(self.results, 1)]
+
+    def __repr__(self) -> str:
+        return "\n".join([*self._heading(), "", wrapped_table(self._rows())])
+
+    def _repr_html_(self) -> str:
+        return html_table("\n".join(self._heading()), ("stage", "verdict", "found"), self._rows())
+
+
+def repeat_options(margins: Margins, settings: Settings, accuracy: int | None = None) -> str:
+    sides = (",".join(map(integer_text, side)) or "''" for side in (margins.rows, margins.cols))
+    words = ["--rows {} --cols {}".format(*sides)]
+    words += [] if accuracy is None else [f"--accuracy {accuracy}"]
+    return " ".join([*words, *(f"--set {name}={integer_text(v)}" for name, v in settings.items())])
+
+
+def verify_instance(
+    rows: Any,
+    cols: Any = None,
+    accuracy: int | None = None,
+    settings: Settings | None = None,
+    paper: bool = False,
+) -> Verification:
+    """Check every stage of the sampler against its target, to within 2^(−accuracy).
+
+    Parameters that `settings` leaves unset are tuned, or with `paper` have the paper's values.
+
+    >>> verify_instance([2, 2], [2, 2])["final"].verdict
+    'holds'
+    """
+    plan = make_plan(as_margins(rows, cols), accuracy, settings, paper)
+    graph = plan.graph
+    stages: dict[str, Callable[[str], Result]] = {
+        "states": lambda id: check_states(graph, id),
+        "fibers": lambda id: check_unpadding(graph, id),
+        "graph": lambda id: check_connected(graph, id),
+        "dense": lambda id: _dense(plan, id),
+        "chain": lambda id: _chain(plan, id),
+        "final": lambda id: _final(plan, id),
+        "correction": lambda id: _correction(plan.for_correction, id),
+    }
+    repeat = repeat_options(graph.margins, plan.settings, accuracy) + " --paper" * paper
+    about: dict[str, Any] = {
+        "instance": graph.margins.to_json(),
+        "parameters": plan.parameters.values(),
+        "repeat": f"tablelaw verify {repeat}",
+    }
+    results = {id: replace(_within_budget(plan, id, run), **about) for id, run in stages.items()}
+    distance = 0 if graph.tables == 1 else results["final"].value
+    known = Enclosure.between(0, 1) if distance is None else Enclosure.around(distance)
+    return Verification(plan, tuple(results.values()), known)
+
+
+def _within_budget(plan: Plan, id: str, run: Callable[[str], Result]) -> Result:
+    try:
+        return run(id)
+    except OverBudget as refusal:
+        summary = str(refusal)
+        if isinstance(refusal, Unlisted) and id != "dense":
+            summary = "rests on the dense stage"
+            if id == "final" and plan.parameters.are_the_papers():
+                assumed = Enclosure.between(0, Enclosure.around(halvings(plan.parameters.h)).high)
+                distance = EnclosedStages(plan.exact, assumed=assumed).final.distance
+                summary += f"; assuming its bound (5.18), TV {distance} from uniform"
+        return Result(id, Verdict.UNDECIDED, 0, summary)
+
+
+def _judge(
+    plan: Plan, id: str, find: Callable[[Value], Found], what: str, cases: int, uses: Iterable[str]
+) -> Result:
+    """Values set by the user that miss the accuracy are outside, and no failure of the paper."""
+    bound, tally = halvings(plan.parameters.k), Tally(id)
+    found = find(bound)
+    tally.at_most(found.value, bound, cases=cases)
+    result, within = tally.result(), at_most(found.value, bound)
+    relation = {True: "within", False: "not within", None: "not shown to be within"}[within]
+    summary = (
+        f"{found.kind} {what}: TV {show(result.value)}, {relation} 2^-{brief(plan.parameters.k)}"
+    )
+    if within is False and (blamed := plan.set_by_user(uses)):
+        summary += f", with {', '.join(blamed)} as set"
+        result = replace(result, verdict=Verdict.OUTSIDE)
+    return replace(result, summary="; ".join(filter(None, [summary, found.advice])))
+
+
+def _dense(plan: Plan, id: str) -> Result:
+    blocks, margins = len(plan.exact.bins), plan.graph.margins
+    if not blocks:
+        seconds = [
+            sorted(side)[-2] if len(side) > 1 else 0 for side in (margins.rows, margins.cols)
+        ]
+        cure = f"--set U={min(seconds)} gives one"
+        cure = cure if min(seconds) >= 2 else "it takes two rows and two columns with margins ≥ 2"
+        return Result(id, Verdict.VACUOUS, 0, f"no block of at least 2×2; {cure}")
+    what = f"law of {counted(blocks, 'block')}, the worst against uniform"
+    return _judge(plan, id, plan.dense_distance, what, blocks, DENSE)
+
+
+def _chain(plan: Plan, id: str) -> Result:
+    states = len(plan.graph.states)
+    if states == 1 or plan.graph.margins.is_trivial:
+        return Result(id, Verdict.VACUOUS, 0, _ONE_TABLE if states > 1 else one_state(plan.graph))
+    what = "law after T steps of Q, against π"
+    return _judge(plan, id, plan.chain_distance, what, states, ("L", "q_s", "T", *DENSE))
+
+
+def _final(plan: Plan, id: str) -> Result:
+    if plan.graph.tables == 1:
+        return Result(id, Verdict.VACUOUS, 0, _ONE_TABLE)
+    what = "output law, against uniform"
+    return _judge(plan, id, plan.final_distance, what, plan.graph.tables, ("L", *CHAIN, *DENSE))
+
+
+def _correction(plan: Plan, id: str) -> Result:
+    if plan.graph.tables == 1:
+        return Result(id, Verdict.VACUOUS, 0, _ONE_TABLE)
+    correction, tally, p = Correction(plan), Tally(id), plan.parameters
+    excess = correction.excess
+    tally.at_most(excess.value, correction.room, cases=plan.graph.tables)
+    if not tally.is_true:
+        negative = at_most(excess.value, correction.room) is False
+        excused = negative and (plan.settings or p.k < 2 * p.D)
+        note = "so a weight is negative" if negative else excess.advice
+        result = tally.result(note, unmet=correction.unmet() if excused else ())
+        return replace(result, summary=f"p(z) − 1/M = {result.summary}")
+    if weights := correction.written_out:
+        tally.that(min(weights.numerators) >= 0, "a weight is negative")
+        tally.that(correction.sums_correctly(weights), "the weights do not sum to M·2^R")
+        tally.that(correction.is_uniform(weights), "the mixture is not uniform")
+        sums = f"they sum to M·2^R, with R = {brief(plan.exact.final.denominator.bit_length() - 1)}"
+    else:
+        sums = "their sum is M·2^R since p has mass 1 (not written out)"
+    result = tally.result()
+    if not tally.is_true:
+        return replace(result, summary=result.witness)
+    opening = f"{excess.kind}, at k = {brief(p.k)}" if excess.kind == "enclosed" else excess.kind
+    summary = f"{opening}: no weight is negative, and {sums}, so the mixture is uniform"
+    return replace(result, summary=summary)

@@ -1,0 +1,207 @@
+"""Values for the parameters that the user left unset.
+
+The *safe* schedule comes from certified gaps, and is sure to reach the accuracy. Where exact
+digits are within reach, floats then look for a *lean* one, since numerators grow with T·J_D·H.
+Nothing here decides a verdict: the chosen schedule is checked like any other.
+"""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from flint import arb
+
+from tablelaw.enumerate.graph import ExchangeGraph
+from tablelaw.enumerate.layout import Layout
+from tablelaw.enumerate.margins import Margins
+from tablelaw.enumerate.parameters import (
+    Parameters,
+    Settings,
+    default_accuracy,
+    dimension_bound,
+)
+from tablelaw.exact.budget import Budget, budget, current_budget, fits, require
+from tablelaw.exact.enclosure import Ball, ball, precise, two_to
+from tablelaw.exact.errors import OverBudget
+from tablelaw.exact.law import Law
+from tablelaw.exact.numbers import approximate, lg
+from tablelaw.verify.bin_chain import BinChain
+from tablelaw.verify.enclosed_stages import least_mass, small_chain_mixing
+from tablelaw.verify.exact_stages import ExactStages, check_chain_parameters
+from tablelaw.verify.kernels import SmallChain
+from tablelaw.verify.mixing_bounds import ceiling, trials_for
+
+QUICK_SECONDS = 12  # exact digits are preferred to an enclosure while a step takes less than this
+
+_MODEST_GRAPH = 64 * 2**20  # bytes, which is about 100,000 states
+_MODEST_FREE_CELLS = 4
+_MOST_LEAN_STATES = 1500
+_MOST_LEAN_ACCURACY = 36  # floats cannot guide the search further
+
+
+def quickly() -> AbstractContextManager[Budget]:
+    return budget(seconds=min(QUICK_SECONDS, current_budget().seconds))
+
+
+def choose_graph(margins: Margins, settings: Settings) -> ExchangeGraph:
+    """The first affordable of: small cells and a real block, small cells alone, anything else."""
+    padding = settings.get("L", 1)
+    if "U" in settings:
+        return ExchangeGraph(Layout(margins, settings["U"], padding))
+    thresholds = sorted({max(2, m + 1) for m in (0, *margins.rows, *margins.cols)})
+    distinct = {Layout(margins, u, padding).block_lines: u for u in reversed(thresholds)}
+    layouts = sorted((Layout(margins, u, padding) for u in distinct.values()), key=_preference)
+    for layout in layouts:
+        if layout.free_cells <= _MODEST_FREE_CELLS:
+            try:
+                with budget(memory=min(_MODEST_GRAPH, current_budget().memory)):
+                    return ExchangeGraph(layout)
+            except OverBudget:
+                continue
+    refusals = []
+    for layout in layouts:
+        try:
+            require("the bins of the block", memory=4**layout.free_cells * 2**16)
+            return ExchangeGraph(layout)
+        except OverBudget as refusal:
+            refusals.append((bool(layout.large_cells), refusal))
+    raise min(refusals, key=lambda pair: pair[0])[1]
+
+
+def _preference(layout: Layout) -> tuple[int, int, int]:
+    every_stage = layout.small_cells and layout.free_cells
+    return 0 if every_stage else 2 if layout.large_cells else 1, layout.free_cells, layout.U
+
+
+def starting_values(
+    margins: Margins, tables: int, free_cells: int, accuracy: int | None, settings: Settings
+) -> Parameters:
+    """All but the schedules: the cheapest values that leave every mechanism on."""
+    correction = settings.get("D", max(1, lg(tables)))
+    e = max(1, free_cells)
+    return Parameters(
+        dimension_bound(margins),
+        margins.total,
+        accuracy or default_accuracy(correction),
+        B=1,
+        A=1,
+        allowance=e,
+        q_bin=lg(4 * e),
+        J_D=1,
+        J_o=1,
+        D=correction,
+    ).with_values(settings)
+
+
+@precise()
+def dense_schedule(chains: list[BinChain], distance: Ball) -> dict[str, int]:
+    """H, J_D and offset_bits that are sure to bring every block within `distance` of uniform."""
+    schedule = {"H": 0, "J_D": 1, "offset_bits": 0}
+    for chain in chains:
+        success = chain.success_ball().lower()
+        error = distance * success / 4
+        needs = {
+            "H": chain.mixing.steps_for(error),
+            "J_D": trials_for(success, distance * 0.49),
+            "offset_bits": ceiling((chain.bins.dimension / error / 4).log_base(2)),
+        }
+        schedule = {name: max(value, needs[name]) for name, value in schedule.items()}
+    return schedule
+
+
+@dataclass
+class Tuner:
+    small_chain: SmallChain
+    accuracy: int | None
+    settings: Settings
+
+    @cached_property
+    def constants(self) -> Parameters:
+        graph = self.small_chain.graph
+        layout = graph.layout
+        chosen = {"U": layout.U, "L": layout.L, "C": layout.least_capacity}
+        chosen["q_s"] = lg(max(1, 2 * graph.max_degree))
+        start = starting_values(
+            graph.margins,
+            graph.tables,
+            layout.free_cells,
+            self.accuracy,
+            chosen | {**self.settings},
+        )
+        check_chain_parameters(self.small_chain, start)
+        return start
+
+    @cached_property
+    def bin_chains(self) -> list[BinChain]:
+        return [BinChain(b, self.constants) for b in self.small_chain.graph.blocks if b.free_cells]
+
+    def stages(self) -> ExactStages:
+        safe = ExactStages(self.small_chain, self._safe())
+        try:
+            with quickly():
+                return self._lean(safe) or safe
+        except OverBudget:
+            return safe
+
+    def _with(self, schedule: dict[str, int], distance: Ball) -> Parameters:
+        if not {"H", "J_D", "offset_bits"} <= self.settings.keys():
+            schedule = schedule | dense_schedule(self.bin_chains, distance)
+        return self.constants.with_values(schedule | {**self.settings})
+
+    @precise()
+    def _safe(self) -> Parameters:
+        graph = self.small_chain.graph
+        success, goal = ball(graph.tables, graph.total_mass), two_to(-self.constants.k)
+        # The fallback takes a quarter of the goal. The rest is kept far smaller, so that the
+        # enclosure of the final law is sharp at both ends.
+        error = goal * success / 1024
+        schedule, lingers = {"J_o": trials_for(success, goal / 4)}, arb(0)
+        if len(graph.states) > 1 and not ("T" in self.settings and not self.bin_chains):
+            mixing = small_chain_mixing(self.small_chain, self.constants.q_s)
+            schedule["T"] = mixing.steps_for(error)
+            lingers = min(arb(schedule["T"]), mixing.memory(least_mass(self.small_chain)))
+        return self._with(schedule, error / (1 + lingers))
+
+    def _lean(self, safe: ExactStages) -> ExactStages | None:
+        graph, accuracy = safe.graph, safe.parameters.k
+        if len(graph.states) > _MOST_LEAN_STATES or accuracy > _MOST_LEAN_ACCURACY:
+            return None
+        longest = safe.parameters.T
+        for spare in range(8) if self.bin_chains else [0]:
+            values = self._with(
+                {"J_o": safe.parameters.J_o, "T": longest // 4}, two_to(-accuracy - spare)
+            )
+            stages = ExactStages(self.small_chain, values)
+            if not fits(*stages.hoped_cost(stages.step_bits, lumping=3)):
+                return None
+            for steps, error in _float_errors(stages, longest):
+                if error <= 2.0**-accuracy:
+                    steps = self.settings.get("T", steps)
+                    stages.parameters = replace(values, T=steps)
+                    return stages if fits(*stages.hoped_cost(stages.step_bits, lumping=2)) else None
+        return None
+
+
+def _float_errors(stages: ExactStages, longest: int) -> Iterator[tuple[int, float]]:
+    """In floats, for T up to `longest`: the worse of the chain's and the final law's errors."""
+    graph = stages.graph
+    masses = [law.approximations() for law in stages.dense]
+    rounded = [
+        Law(law.outcomes, (int(mass * 2**52) for mass in approx), 2**52)
+        for law, approx in zip(stages.dense, masses, strict=True)
+    ]
+    matrix = stages.small_chain.implemented_kernel(stages.parameters.q_s, rounded).float_matrix()
+    stride = 1 << (longest // 400).bit_length()
+    matrix = np.linalg.matrix_power(matrix, stride)
+    pairs = stages.successes()
+    states = np.array([state for state, _, _ in pairs])
+    chances = np.array([masses[graph.block_of[state]][position] for state, position, _ in pairs])
+    stationary = np.array([approximate(weight, graph.total_mass) for weight in graph.weights])
+    law = (np.arange(len(stationary)) == graph.states.start).astype(float)
+    for steps in range(0, longest + 1, stride):
+        trial = law[states] * chances
+        final = np.abs(trial / trial.sum() - 1 / len(trial)).sum() / 2 if trial.any() else 1
+        yield steps, max(np.abs(law - stationary).sum() / 2 / 0.95, final / 0.7)
+        law = law @ matrix
