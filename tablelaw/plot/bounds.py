@@ -119,6 +119,7 @@ def slack(report: SlackReport | CheckReport) -> Picture:
     panel.invert_yaxis()
     panel.set(
         xlim=(0, 1.15 * widest + 1),
-        xlabel="powers of ten between the bound and the true value\n(bar and label: the tightest instance; ticks: each instance)",
+        xlabel="powers of ten between the bound and the true value\n"
+        "(bar and label: the tightest instance; ticks: each instance)",
     )
     return picture

@@ -1,0 +1,96 @@
+from collections import defaultdict
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+from gmpy2 import mpq
+
+from tablelaw.exact.inertia import positive_eigenvalues
+from tablelaw.exact.numbers import Rational
+from tablelaw.exact.result import Result
+from tablelaw.exact.tally import Tally
+from tablelaw.proofs_checks.claim import Claim
+from tablelaw.proofs_checks.displays import Display, count_displays, displays
+from tablelaw.proofs_checks.instance import Instance
+from tablelaw.proofs_checks.softened import ETAS, Slice, box_note, softened
+
+claim = Claim("lemma-3.2", "The signature, with no cell summed")
+
+
+def _cases(instance: Instance) -> tuple[list[tuple[Slice, Display]], int]:
+    cases, possible, rng = [], 0, instance.random("displays")
+    for eta in ETAS:
+        weights = instance.shared(softened)[eta]
+        phi = weights.shown(weights.cells)
+        cases += [(phi, display) for display in displays(phi, 2, instance.effort, rng)]
+        possible += count_displays(weights, weights.cells, (), 2)
+    return cases, possible
+
+
+def has_signature(tally: Tally, phi: Slice, display: Display) -> None:
+    """With every shown coordinate active. Fixing some leaves a principal submatrix, which has no
+    more positive eigenvalues."""
+    positive = positive_eigenvalues(phi.two_removals(display, range(len(display))))
+    witness = {"η": phi.weights.eta, "shown": phi.cells, "display": display, "positive": positive}
+    tally.that(positive <= 1, witness)
+
+
+@claim.part("signature")
+def signature(instance: Instance, tally: Tally) -> Result:
+    """With no cell summed, a two-removal matrix has at most one positive eigenvalue."""
+    cases, possible = instance.shared(_cases)
+    for phi, display in cases:
+        has_signature(tally, phi, display)
+    return tally.result(box_note(instance), possible=possible)
+
+
+@claim.part("identity")
+def identity(instance: Instance, tally: Tally) -> Result:
+    """(3.4) 0 < γ_G ≤ 1, a_G ≥ 0, K = 11ᵀ − Σ a_G 1_G 1_Gᵀ, and M = η^pen(p)·diag(α) K diag(α)
+    but for removals that leave the box."""
+    cases, possible = instance.shared(_cases)
+    rng = instance.random("active")
+    for phi, display in cases:
+        share = rng.choice((0.5, 1))
+        active = [k for k in range(len(display)) if rng.random() < share]
+        witness = {"η": phi.weights.eta, "display": display, "active": active}
+        tally.that(_factors_as_stated(phi, display, active), witness)
+    return tally.result(
+        box_note(instance), possible=possible * 4 ** len(cases[0][0].cells) if cases else 0
+    )
+
+
+def _factors_as_stated(phi: Slice, display: Display, active: Sequence[int]) -> bool:
+    weights = phi.weights
+    live = [k for k in active if display[k]]
+    at_display = mpq(1)
+    psi: dict[frozenset[int], list[Rational]] = defaultdict(lambda: [1, 1, 1])  # at t, t−1, t−2
+    for gauge in weights.gauges:
+        inside = [
+            k
+            for k, (c, axis) in enumerate(phi.coordinates)
+            if axis == gauge.axis and c in gauge.cells
+        ]
+        total = sum(display[k] for k in inside)
+        factors = [weights.eta ** weights.penalty(gauge, total - less) for less in range(3)]
+        at_display *= factors[0]
+        if G := frozenset(inside).intersection(live):
+            psi[G] = [old * new for old, new in zip(psi[G], factors, strict=True)]
+    gamma = {G: p0 * p2 / p1**2 for G, (p0, p1, p2) in psi.items()}
+    a = {G: (1 - gamma[G]) * prod(gamma[other] for other in gamma if other > G) for G in gamma}
+    if not all(0 < gamma[G] <= 1 and a[G] >= 0 for G in gamma):
+        return False
+    sets = {i: [G for G in psi if i in G] for i in live}
+    alpha = {i: prod(psi[G][1] / psi[G][0] for G in sets[i]) for i in live}
+    matrix = phi.two_removals(display, active)
+    for (row, col), entry in np.ndenumerate(matrix):
+        i, h, expected = active[row], active[col], 0
+        if i in sets and h in sets:
+            common = [G for G in sets[i] if h in G]
+            K = prod(gamma[G] for G in common)
+            if 1 - sum(a[G] for G in common) != K:
+                return False
+            expected = 0 if i == h and display[i] == 1 else at_display * alpha[i] * K * alpha[h]
+        if entry != expected:
+            return False
+    return True

@@ -1,0 +1,142 @@
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tablelaw.exact.enclosure import Enclosure
+from tablelaw.exact.inertia import (
+    greatest_multiple,
+    is_semidefinite,
+    null_basis,
+    positive_eigenvalues,
+)
+from tablelaw.exact.result import Result
+from tablelaw.exact.tally import Tally
+from tablelaw.proofs_checks.claim import Claim
+from tablelaw.proofs_checks.displays import count_displays, displays, shown_sets
+from tablelaw.proofs_checks.instance import Instance
+from tablelaw.proofs_checks.pair_summation import Pair
+from tablelaw.proofs_checks.softened import ETAS, box_note, softened
+
+claim = Claim("lemma-3.3", "Summing one balanced pair")
+
+
+class _Case:
+    """Quadratic forms are written on a basis of the balanced h, so they speak of every h."""
+
+    def __init__(self, pair: Pair) -> None:
+        self.pair, self.spills = pair, pair.shown_values.start == 1
+        self.witness = {
+            "η": pair.phi.weights.eta,
+            "shown": pair.phi.cells[:-1],
+            "display": pair.display,
+            "fresh": pair.phi.cells[-1],
+            "D′": pair.total,
+        }
+
+    @cached_property
+    def basis(self) -> Any:
+        return null_basis(self.pair.all_S.sum(axis=0))
+
+    @cached_property
+    def g(self) -> list[Any]:
+        return self.pair.g(self.basis)
+
+    def square(self, j: int) -> Any:
+        """u_j·g_j²."""
+        return self.pair.u(j) * np.outer(self.g[j], self.g[j])
+
+    def restricted(self, matrix: Any) -> Any:
+        return self.basis.T @ matrix @ self.basis
+
+
+def _cases(instance: Instance) -> tuple[list[_Case], dict[bool, int]]:
+    """The cases, and how many exist for D′ = B′ + 1 (True) and for D′ = B′ (False)."""
+    cases, possible, rng = [], {False: 0, True: 0}, instance.random("pairs")
+    for eta in ETAS:
+        weights = instance.shared(softened)[eta]
+        for k, fresh in enumerate(weights.cells):
+            others = [cell for cell in weights.cells if cell != fresh]
+            for spill in (False, True):
+                possible[spill] += count_displays(weights, (), others, 2 - spill)
+            if k % len(ETAS) != ETAS.index(eta):
+                continue
+            for shown in shown_sets(others, 1 + instance.effort // 50, rng):
+                old = weights.shown(shown)
+                for spill in (0, 1):
+                    total = weights.capacity[fresh] + spill
+                    chosen = displays(old, 2 - spill, 1 + instance.effort // 40, rng)
+                    cases += [_Case(Pair(old, p, fresh, total)) for p in chosen]
+    return cases, possible
+
+
+@claim.part("blocks")
+def blocks(instance: Instance, tally: Tally) -> Result:
+    """u_j > 0 for 1 ≤ j < D′; each display's matrix has the blocks (3.6); and (3.10) holds for
+    every balanced h."""
+    cases, possible = instance.shared(_cases)
+    for case in cases:
+        pair, u = case.pair, case.pair.u
+        true = all(u(j) > 0 for j in range(1, pair.total))
+        for j in pair.shown_values:
+            border = np.array([pair.S(j - 1), pair.S(j)])
+            corner = np.array([[u(j - 1), u(j)], [u(j), u(j + 1)]])
+            whole = pair.phi.two_removals(pair.at(j, pair.total - j), range(len(pair.display) + 2))
+            stated = np.block([[pair.V(j), border.T], [border, corner]])
+            true = true and np.array_equal(whole, stated)
+        true = true and all(
+            np.array_equal(pair.S(l) @ case.basis, u(l + 1) * case.g[l + 1] - u(l) * case.g[l])
+            for l in range(pair.total)
+        )
+        tally.that(true, case.witness)
+    return tally.result(box_note(instance), possible=sum(possible.values()))
+
+
+@claim.part("second-difference")
+def second_difference(instance: Instance, tally: Tally) -> Result:
+    """(3.8) −hᵀV_j h ≥ 2u_j g_j² − u_{j−1}g_{j−1}² − u_{j+1}g_{j+1}², for every balanced h."""
+    cases, possible = instance.shared(_cases)
+    for case in cases:
+        false_at = [
+            j
+            for j in case.pair.shown_values
+            if not is_semidefinite(
+                case.square(j - 1)
+                - 2 * case.square(j)
+                + case.square(j + 1)
+                - case.restricted(case.pair.V(j))
+            )
+        ]
+        tally.that(not false_at, case.witness | {"j": false_at})
+    return tally.result(box_note(instance), possible=sum(possible.values()))
+
+
+@claim.part("weighted-sum")
+def weighted_sum(instance: Instance, tally: Tally) -> Result:
+    """(3.9) For D′ = B′ + 1 and every balanced h, c·Σ u_j g_j² ≤ −hᵀ(Σ j(D′−j)V_j)h with c = 2.
+    The greatest c that will do is reported."""
+    cases, possible = instance.shared(_cases)
+    best: Enclosure | None = None
+    for case in (case for case in cases if case.spills):
+        squares = sum(case.square(j) for j in case.pair.shown_values)
+        form = -case.restricted(case.pair.weighted_V)
+        if not is_semidefinite(form - 2 * squares):
+            tally.that(False, case.witness)
+        elif not np.any(squares) or (
+            best and is_semidefinite(form - best.rationals()[0] * squares)
+        ):
+            tally.that(True)
+        else:
+            best = greatest_multiple(squares, form, 2)
+            tally.at_least(best, 2, case.witness)
+    return tally.result(box_note(instance), possible=possible[True])
+
+
+@claim.part("signature")
+def signature(instance: Instance, tally: Tally) -> Result:
+    """For D′ = B′, ΣV_j has at most one positive eigenvalue."""
+    cases, possible = instance.shared(_cases)
+    for case in (case for case in cases if not case.spills):
+        total = sum(map(case.pair.V, case.pair.shown_values))
+        tally.that(positive_eigenvalues(total) <= 1, case.witness)
+    return tally.result(box_note(instance), possible=possible[False])

@@ -1,0 +1,55 @@
+from gmpy2 import mpq
+
+from tablelaw.enumerate.margins import Margins
+from tablelaw.enumerate.parameters import bit_allowance
+from tablelaw.exact.bits import SeededBits
+from tablelaw.exact.result import Result
+from tablelaw.exact.tally import Tally
+from tablelaw.proofs_checks.claim import EVERYTHING, PAPERS_VALUES, Claim
+from tablelaw.proofs_checks.claims import theorem_6_2, theorem_6_4
+from tablelaw.proofs_checks.explored import Explored
+from tablelaw.proofs_checks.instance import Instance
+from tablelaw.sampler.bounded import BoundedSampler
+from tablelaw.sampler.exact import ExactSampler
+from tablelaw.verify.correction import Correction
+from tablelaw.verify.running import draw_seconds
+
+claim = Claim("theorem-1.1", "A bounded nearly uniform sampler, and an exact one")
+
+_RUNS = 4
+
+
+@claim.part("one-table", uses=EVERYTHING)
+def one_table(instance: Instance, tally: Tally) -> Result:
+    """With one row, one column or N = 0, both samplers return the only table and read no bit."""
+    if instance.margins.is_trivial:
+        bounded = BoundedSampler(instance.layout, instance.parameters, instance.graph.max_degree)
+        for sampler in (bounded, ExactSampler(bounded, Correction(instance.plan).weights)):
+            bits = SeededBits(0)
+            table = sampler.draw(bits)
+            right = [table] == instance.plan.exact.tables and not bits.bits_read
+            tally.that(right, {"table": table, "bits": bits.bits_read})
+    return tally.result(idle="not a one-table case")
+
+
+@claim.part("bits", uses=EVERYTHING)
+def bits_read(instance: Instance, tally: Tally) -> Result:
+    """A run of the bounded sampler gives a table of Ω, and reads at most R bits of (6.4)."""
+    if instance.margins.is_trivial:
+        return tally.result(idle="a one-table case reads no bit")
+    values, note = instance.parameters, "seeded runs"
+    if draw_seconds(instance.plan) > mpq(instance.effort, 200):
+        explored = instance.shared(Explored)
+        values, note = explored.parameters, f"{note} {explored.note()}"
+    sampler = BoundedSampler(instance.layout, values, instance.graph.max_degree)
+    for seed in range(_RUNS):
+        bits = SeededBits(seed)
+        table = sampler.draw(bits)
+        if Margins.of(table) != instance.margins or min(map(min, table)) < 0:
+            tally.that(False, {"seed": seed, "table": table})
+        tally.at_most(bits.bits_read, bit_allowance(values), {"seed": seed})
+    return tally.result(note)
+
+
+claim.part("bounded", PAPERS_VALUES, EVERYTHING)(theorem_6_2.accuracy)
+claim.part("exact", theorem_6_4.CONDITIONS, EVERYTHING)(theorem_6_4.nonnegative)

@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import numpy as np
+
+from tablelaw.exact.enclosure import Enclosure
+from tablelaw.exact.network import Network
+from tablelaw.exact.result import Result
+from tablelaw.exact.spectral import certified_gap
+from tablelaw.exact.tally import Tally
+from tablelaw.proofs_checks.claim import Claim
+from tablelaw.proofs_checks.instance import Instance
+from tablelaw.verify.structure import check_connected
+
+claim = Claim("theorem-4.3", "The Poincaré inequality")
+
+
+def compare_inverse(tally: Tally, gap: Enclosure, bound: int) -> None:
+    if gap.high == 0:
+        tally.that(False, "no constant will do: the graph is not connected")
+    else:
+        tally.at_most(gap.reciprocal(), bound)
+
+
+def _transversal_constant(instance: Instance) -> int:
+    p = instance.constants
+    return 4 * p.d**2 * (p.U + 1) ** 6
+
+
+def _on_transversals(network: Network, transversals: int) -> Network:
+    return replace(
+        network, masses=network.masses * (np.arange(network.size) < transversals).astype(object)
+    )
+
+
+@claim.part("transversals")
+def transversals(instance: Instance, tally: Tally) -> Result:
+    """(4.11) Z₀·Var(H) over the transversals is at most 4d²(U+1)⁶·E(H), for every H. The best
+    constant is reported."""
+    graph = instance.graph
+    if graph.states.transversals > 1:
+        gap = certified_gap(_on_transversals(graph.network, graph.states.transversals))
+        compare_inverse(tally, gap, _transversal_constant(instance))
+    return tally.result(idle="one transversal")
+
+
+@claim.part("poincare")
+def poincare(instance: Instance, tally: Tally) -> Result:
+    """(4.9) Λ·Var_π(H) ≤ ((1 + 2d²)·4d²(U+1)⁶ + 2)·E(H), for every H. The best constant is
+    reported."""
+    graph = instance.graph
+    if len(graph.states) > 1:
+        # With every f = 1 and no block, this network is the chain's own.
+        gap = certified_gap(graph.network) if graph.layout.large_cells else instance.chain.gap
+        bound = (1 + 2 * instance.constants.d**2) * _transversal_constant(instance) + 2
+        compare_inverse(tally, gap, bound)
+    return tally.result(idle="one state")
+
+
+@claim.part("connected")
+def connected(instance: Instance, tally: Tally) -> Result:
+    """The exchange graph is connected."""
+    return check_connected(instance.graph, tally.id)

@@ -1,0 +1,99 @@
+from typing import Any
+
+from gmpy2 import mpq
+
+from tablelaw.exact.enclosure import Enclosure, Value, at_most, ball, halvings, precise
+from tablelaw.exact.errors import OverBudget
+from tablelaw.exact.kernel import sum_by
+from tablelaw.exact.powers import propagate
+from tablelaw.exact.result import Result
+from tablelaw.exact.tally import Tally
+from tablelaw.proofs_checks.claim import EVERYTHING, PAPERS_VALUES, Claim, unless_papers
+from tablelaw.proofs_checks.instance import Instance
+from tablelaw.verify.mixing_bounds import all_fail
+from tablelaw.verify.tuning import quickly
+
+claim = Claim("theorem-6.2", "The bounded sampler")
+
+ONE_TABLE = "one table"
+
+
+def _exact_dense_distance(instance: Instance) -> Value:
+    return max(law.distance_from_uniform() for law in instance.plan.exact.dense)
+
+
+@claim.part("rows", uses=EVERYTHING)
+def rows(instance: Instance, tally: Tally) -> Result:
+    """Each row of Q is within ε = max TV(μ_X, ν_X) of P's."""
+    graph, stages = instance.graph, instance.plan.exact
+    if not len(graph.heads):
+        return tally.result(idle="no edge")
+    try:
+        with quickly():
+            Q, P = stages.kernel, instance.chain.ideal_kernel(instance.parameters.q_s)
+    except OverBudget:
+        return tally.result(idle="Q is only enclosed here, by this very inequality")
+    gaps = Q.numerators * P.denominator - P.numerators * Q.denominator
+    doubled = sum_by(Q.sources, abs(gaps), Q.size) + abs(sum_by(Q.sources, gaps, Q.size))
+    tally.at_most(
+        mpq(doubled.max(), 2 * P.denominator * Q.denominator),
+        _exact_dense_distance(instance),
+        {"state": graph.states.views[int(doubled.argmax())]},
+        cases=Q.size,
+    )
+    return tally.result()
+
+
+def _ideal_distance(instance: Instance) -> Value:
+    """TV(Pᵀ(X₀,·), π)."""
+    stages, p = instance.plan.exact, instance.parameters
+    try:
+        with quickly():
+            if not instance.layout.free_cells:  # then Q is P
+                law = stages.chain_numerators
+            else:
+                law = propagate(instance.chain.ideal_kernel(p.q_s), stages.graph.states.start, p.T)
+        return stages.distance_from_stationary(*law)
+    except OverBudget:
+        return Enclosure.between(0, instance.plan.enclosed.ideal_distance)
+
+
+@claim.part("error", uses=EVERYTHING)
+def error(instance: Instance, tally: Tally) -> Result:
+    """(6.3) TV(p, uniform) ≤ (1 − M/Λ)^J_o + J_o·TV(Pᵀ(X₀,·), π) + J_o(T+1)ε."""
+    graph, plan, p = instance.graph, instance.plan, instance.parameters
+    if graph.tables == 1:
+        return tally.result(idle=ONE_TABLE)
+    ideal, found = _ideal_distance(instance), plan.final_distance(1)
+    walk, dense = Enclosure.around(ideal), Enclosure.around(plan.dense_distance(1).value)
+
+    def right_side(fallback: Any, walk: Any, dense: Any) -> Any:
+        return fallback + p.J_o * (walk + (p.T + 1) * dense)
+
+    with precise(p.J_o.bit_length()):
+        fallback = all_fail(ball(graph.tables, graph.total_mass), p.J_o)
+        low, high = (
+            right_side(fallback, walk.low, dense.low),
+            right_side(fallback, walk.high, dense.high),
+        )
+        value, bound = found.value, Enclosure.between(low, high)
+    if at_most(value, bound) is None:
+        if found.kind == "enclosed":
+            return tally.result(idle="p is only enclosed here, by this very coupling")
+        if not isinstance(ideal, Enclosure):  # a tie, as when there is one state and one trial
+            value = plan.exact.final.distance_from_uniform()
+            fallback = (1 - mpq(graph.tables, graph.total_mass)) ** p.J_o
+            bound = right_side(fallback, ideal, _exact_dense_distance(instance))
+    tally.chance_at_most(value, bound)
+    return tally.result(found.note)
+
+
+@claim.part("accuracy", PAPERS_VALUES, EVERYTHING)
+def accuracy(instance: Instance, tally: Tally) -> Result:
+    """TV(p, uniform) ≤ 2^(−k) for the bounded sampler's law p."""
+    if instance.graph.tables == 1:
+        return tally.result(idle=ONE_TABLE)
+    bound = halvings(instance.parameters.k)
+    found = instance.plan.final_distance(bound)
+    tally.at_most(found.value, bound, cases=instance.graph.tables)
+    return tally.result(found.note, unless_papers(instance.parameters))

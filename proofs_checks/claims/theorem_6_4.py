@@ -1,0 +1,52 @@
+from tablelaw.exact.result import Result
+from tablelaw.exact.tally import Tally
+from tablelaw.proofs_checks.claim import EVERYTHING, Claim, missed
+from tablelaw.proofs_checks.claims.theorem_6_2 import ONE_TABLE
+from tablelaw.proofs_checks.explored import Explored
+from tablelaw.proofs_checks.instance import Instance
+from tablelaw.verify.correction import Correction, correction_weights
+
+claim = Claim("theorem-6.4", "The exact sampler")
+
+CONDITIONS = "TV(p, uniform) ≤ 2^(−2D) and M ≤ 2^D"
+_NOT_WRITTEN = "the weights are too long to write out"
+
+
+def _correction(instance: Instance) -> Correction:
+    return Correction(instance.plan.for_correction)
+
+
+@claim.part("sum", uses=EVERYTHING)
+def total(instance: Instance, tally: Tally) -> Result:
+    """The weights n_z of (6.9) add up to M·2^R."""
+    weights, note = instance.shared(_correction).written_out, ""
+    if weights is None:
+        if instance.graph.tables > 1000 * instance.effort:
+            return tally.result(idle=_NOT_WRITTEN)
+        explored = instance.shared(Explored)
+        weights = correction_weights(explored.stages.final, explored.parameters.D)
+        note = explored.note()
+    tally.that(not weights.missing, {"Σn_z/(M·2^R)": 1 - weights.missing}, cases=len(weights))
+    return tally.result(note)
+
+
+@claim.part("uniform", "no n_z negative", EVERYTHING)
+def uniform(instance: Instance, tally: Tally) -> Result:
+    """The mixture of the bounded sampler and the weights is exactly uniform."""
+    correction = instance.shared(_correction)
+    weights = correction.written_out
+    if weights is None or len(weights) == 1:
+        return tally.result(idle=ONE_TABLE if weights else _NOT_WRITTEN)
+    tally.that(correction.is_uniform(weights), "a table's mass is not 1/M", cases=len(weights))
+    return tally.result(unmet=missed({"no n_z negative": min(weights.numerators) >= 0}))
+
+
+@claim.part("nonnegative", CONDITIONS, EVERYTHING)
+def nonnegative(instance: Instance, tally: Tally) -> Result:
+    """No weight n_z is negative, so the exact sampler is defined: every p(z) − 1/M is at most
+    1/(M(2^D − 1)). At the paper's values, p is the law at k = 2D."""
+    if instance.graph.tables == 1:
+        return tally.result(idle=ONE_TABLE)
+    correction = instance.shared(_correction)
+    tally.at_most(correction.excess.value, correction.room, cases=instance.graph.tables)
+    return tally.result(correction.excess.note, correction.unmet())

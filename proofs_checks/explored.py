@@ -1,0 +1,100 @@
+"""The exact law of the running sampler, from every string of bits that it can read.
+
+A subroutine reads fresh bits, so it is explored once for each input, and its callers then draw
+from that law. No tabulated formula enters.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from tablelaw.enumerate.margins import Margins
+from tablelaw.enumerate.parameters import Parameters
+from tablelaw.exact.bits import BitSource
+from tablelaw.exact.budget import require, seconds_for
+from tablelaw.exact.explorer import Chooser, exact_outcomes
+from tablelaw.exact.law import Law
+from tablelaw.exact.numbers import lg
+from tablelaw.proofs_checks.instance import Instance
+from tablelaw.sampler.bounded import BoundedSampler
+from tablelaw.sampler.dense import DenseSampler
+from tablelaw.verify.exact_stages import ExactStages
+
+_PATHS_A_SECOND = 20_000
+
+
+class ChosenBits(BitSource):
+    def __init__(self, chooser: Chooser) -> None:
+        super().__init__(lambda width: chooser.below(1 << width))
+        self.chooser = chooser
+
+
+def law_of(routine: Callable[..., Any], *inputs: Any) -> Law:
+    """Of `routine(*inputs, bits)`."""
+    return Law.from_probabilities(exact_outcomes(lambda c: routine(*inputs, ChosenBits(c))))
+
+
+def drawing_from(law_for: Callable[..., Law]) -> Callable[..., Any]:
+    def routine(*arguments: Any) -> Any:
+        law = law_for(*arguments[:-1])
+        return law.outcomes[arguments[-1].chooser.weighted(law.numerators)]
+
+    return routine
+
+
+def collapse(sampler: Any, *routines: str) -> None:
+    for name in routines:
+        running = getattr(sampler, name)
+        setattr(sampler, name, drawing_from(cache(lambda *a, f=running: law_of(f, *a))))
+
+
+def same_law(explored: Law, tabulated: Any) -> bool:
+    return dict(explored) == {outcome: mass for outcome, mass in tabulated.items() if mass}
+
+
+class Explored:
+    """The instance at a schedule short enough to explore, both running and tabulated."""
+
+    def __init__(self, instance: Instance) -> None:
+        graph, given = instance.graph, instance.constants
+        e = max(1, graph.layout.free_cells)
+        q_s = lg(max(1, graph.max_degree))
+        branches = (1 << q_s) + graph.max_degree * int(graph.fiber_sizes.max())
+        self.parameters: Parameters = given.with_values(
+            {
+                "q_s": q_s,
+                "T": max(t for t in (1, 2, 3) if t == 1 or branches**t <= 250 * instance.effort),
+                "J_o": 2,
+                "B": min(given.B, 2),
+                "A": min(given.A, 2),
+                "allowance": min(given.allowance, e),
+                "q_bin": lg(2 * e),
+                "H": 3 if e == 1 else 2,
+                "J_D": 2,
+                "offset_bits": 1,
+                "D": min(given.D, 64),
+            }
+        )
+        self.stages = ExactStages(instance.chain, self.parameters)
+        paths = branches**self.parameters.T + 40 * e * int(graph.fiber_sizes.sum())
+        require("exploring the running sampler", seconds=seconds_for(paths, _PATHS_A_SECOND))
+        self.dense = cache(self._dense)
+        self.sampler = self.running()
+        self.sampler.complete = drawing_from(self.dense)  # type: ignore[method-assign]
+        collapse(self.sampler, "walk", "trial")
+
+    def running(self) -> BoundedSampler:
+        return BoundedSampler(self.stages.layout, self.parameters, self.stages.graph.max_degree)
+
+    def _dense(self, block: Margins) -> Law:
+        if not block.free_cells:
+            return law_of(self.running().complete, block)
+        sampler = DenseSampler(block, self.parameters)
+        collapse(sampler, "walk", "offset", "trial")
+        return law_of(sampler.draw)
+
+    def note(self) -> str:
+        names = ["q_s", "T", "J_o"] + ["B", "A", "q_bin", "H", "J_D", "offset_bits"] * bool(
+            self.stages.bins
+        )
+        return f"at the short schedule {self.parameters.text(names)}"

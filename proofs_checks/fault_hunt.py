@@ -1,0 +1,97 @@
+"""`check --faults`: plant each fault in turn, and find a claim that it makes fail."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from joblib import Parallel, delayed
+
+from tablelaw.exact.display import html_table, text_table
+from tablelaw.exact.errors import InputError
+from tablelaw.exact.progress import track
+from tablelaw.exact.result import Result, Verdict
+from tablelaw.proofs_checks.check_report import place
+from tablelaw.proofs_checks.faults import FAULTS, Fault
+from tablelaw.proofs_checks.jobs import Job
+from tablelaw.proofs_checks.registry import PARTS, select
+from tablelaw.proofs_checks.sweeps import named_sweep, narrowed
+
+_HEADER = ("planted fault", "caught by", "on")
+
+
+def first_catch(fault: Fault, jobs: Sequence[Job]) -> Result | None:
+    """Only a verdict of `fails` counts. A crash of the broken code does not."""
+    suspects = select([fault.suspect])
+    others = [part for part in PARTS if part not in suspects]
+    with fault.planted():
+        for job in [*narrowed(jobs, suspects), *narrowed(jobs, others)]:
+            for result in _surviving_results(job):
+                if result.verdict is Verdict.FAILS:
+                    return result
+    return None
+
+
+def _surviving_results(job: Job) -> Iterator[Result]:
+    instance = job.instance()
+    for part in job.parts:
+        try:
+            yield job.result(part, instance)
+        except Exception:
+            continue
+
+
+def _hunt(number: int, jobs: Sequence[Job]) -> Result | None:
+    return first_catch(FAULTS[number], jobs)
+
+
+@dataclass(frozen=True, repr=False)
+class FaultReport:
+    """Each fault's name, and the failure that it caused, or None if it went unnoticed."""
+
+    catches: dict[str, Result | None]
+
+    def status(self) -> int:
+        return int(None in self.catches.values())
+
+    def to_json(self) -> dict[str, Any]:
+        """A result for each fault, which holds if the fault was caught."""
+        results = []
+        for name, catch in self.catches.items():
+            missed = Result(name, Verdict.FAILS, 1, "no claim caught it")
+            result = replace(catch, id=name, verdict=Verdict.HOLDS) if catch else missed
+            results.append(result.to_json() | {"caught_by": catch.id if catch else None})
+        return {"results": results}
+
+    def _rows(self) -> list[tuple[str, str, str]]:
+        return [
+            (name, catch.id, place(catch)) if catch else (name, "NOT CAUGHT", "")
+            for name, catch in self.catches.items()
+        ]
+
+    def _total(self) -> str:
+        return f"{sum(map(bool, self.catches.values()))} of {len(self.catches)} faults caught"
+
+    def __repr__(self) -> str:
+        return f"{text_table(_HEADER, self._rows())}\n\n{self._total()}"
+
+    def _repr_html_(self) -> str:
+        return html_table(self._total(), _HEADER, self._rows())
+
+
+def check_faults(work: Sequence[Job] | None = None, jobs: int | None = None) -> FaultReport:
+    """Hunt every fault through `work`, the quick sweep by default, on `jobs` cores."""
+    if jobs is not None and jobs < 1:
+        raise InputError("--jobs must be at least 1")
+    work = named_sweep("quick") if work is None else work
+    hunts = (delayed(_hunt)(number, work) for number in range(len(FAULTS)))
+    catches = Parallel(n_jobs=jobs or -1, return_as="generator", batch_size=1)(hunts)
+    names = [fault.name for fault in FAULTS]
+    return FaultReport(dict(zip(names, track(catches, "faults", len(FAULTS)), strict=True)))
+
+
+def planted_fault(name: str) -> Any:
+    """A context in which one fault is planted, in this process. Use `jobs=1` for sweeps in it."""
+    for fault in FAULTS:
+        if fault.name == name:
+            return fault.planted()
+    raise InputError(f"there is no fault {name!r}; choose from {'; '.join(f.name for f in FAULTS)}")

@@ -1,0 +1,115 @@
+"""Planted faults: each rewrites a few characters of one function, for as long as it is planted.
+
+The product has no switch for them. A suite that cannot fail is worthless, so every one must make
+some claim fail in the quick sweep.
+"""
+
+import inspect
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import CodeType
+from typing import Any
+
+from tablelaw.enumerate import edges, parameters, states
+from tablelaw.enumerate.bins import Bins
+from tablelaw.enumerate.graph import ExchangeGraph
+from tablelaw.enumerate.layers import Layers
+from tablelaw.enumerate.layout import Layout
+from tablelaw.exact.errors import TablelawError
+from tablelaw.exact.first_success import FirstSuccessLaw
+from tablelaw.proofs_checks import boxes
+from tablelaw.proofs_checks.pair_summation import Pair
+from tablelaw.proofs_checks.softened import Softened
+from tablelaw.sampler import rules
+from tablelaw.sampler.bounded import BoundedSampler
+from tablelaw.verify import correction, dense_law
+from tablelaw.verify.exact_stages import ExactStages
+from tablelaw.verify.kernels import SmallChain
+
+
+@dataclass(frozen=True)
+class Fault:
+    """`old` becomes `new` in `target`. The `suspect` claim is tried first, to save time."""
+
+    name: str
+    suspect: str
+    target: Any
+    old: str
+    new: str
+
+    @contextmanager
+    def planted(self) -> Iterator[None]:
+        function = getattr(self.target, "func", None) or getattr(self.target, "fget", self.target)
+        original, source = function.__code__, textwrap.dedent(inspect.getsource(function))
+        if source.count(self.old) != 1:
+            raise TablelawError(f"the fault {self.name!r} no longer fits {function.__qualname__}")
+        module = compile(source.replace(self.old, self.new), f"<fault: {self.name}>", "exec")
+        function.__code__ = next(c for c in module.co_consts if isinstance(c, CodeType))
+        try:
+            yield
+        finally:
+            function.__code__ = original
+
+
+# fmt: off
+FAULTS = (
+    Fault("receiver (i,j′)", "lemma-2.1", Layout.receiver,
+          "[positive][0], self.small_cells[negative]", "[negative][0], self.small_cells[positive]"),
+    Fault("repair edges dropped", "lemma-2.1", edges.distant_repairs, "== wanted", "< 0"),
+    Fault("defects dropped", "theorem-4.3", states._defect_kinds, "s != t and", "False and"),
+    Fault("always accept, in P", "proposition-6.1", SmallChain._count_accepting,
+          "max(0, -amount)", "0"),
+    Fault("always accept, in Q", "theorem-6.2", SmallChain.implemented_kernel,
+          "accepts(a, change)", "True"),
+    Fault("padding one short", "proposition-2.3", Layout.padded, "return Margins(",
+          "self = Layout(self.margins, self.U, max(0, self.L - 1)); return Margins("),
+    Fault("unpadding test > L", "proposition-2.3", Layout.unpad, ">= self.L", "> self.L"),
+    Fault("allowance 0", "proposition-5.2", Bins.strain, "self.allowance", "0"),
+    Fault("offsets taken as uniform", "proposition-6.3", dense_law.dense_law,
+          "cache(offset_count)", "lambda _, width, kappa: mpq(1 << kappa, width).__floor__()"),
+    Fault("fallback mass dropped", "proposition-6.3", FirstSuccessLaw._digits,
+          "+= all_fail", "+= 0"),
+    Fault("a geometric sum one term short", "proposition-6.3", FirstSuccessLaw._digits,
+          "denominator - all_fail,",
+          "denominator - all_fail * self.trial.denominator"
+          " // max(1, self.trial.denominator - self._success),"),
+    Fault("J_o − 1 throughout (6.8)", "proposition-6.3", ExactStages.final, ".J_o", ".J_o - 1"),
+    Fault("a concave penalty", "lemma-3.2/signature", Softened.penalty,
+          "abs(view - gauge.margin)", "min(1, abs(view - gauge.margin))"),
+    Fault("both (·)₊ terms dropped", "definition-3.1", Softened.penalty,
+          "max(0, view - gauge.margin)", "0"),
+    Fault("the sign of g flipped", "lemma-4.2/flow", Pair.g, "(sums[j - 1]", "(-sums[j - 1]"),
+    Fault("2^D for 2^D − 1", "theorem-6.4", correction.correction_weights,
+          "((a << D) - a)", "(a << D)"),
+    Fault("a penalty that rewards a miss", "proposition-3.4", Softened.penalty,
+          "abs(view - gauge.margin)", "-abs(view - gauge.margin)"),
+    Fault("weights j(D′−j) halved", "lemma-3.3", Pair.weighted_V, "j * (", "mpq(j, 2) * ("),
+    Fault("f = 1 on even fibers", "lemma-4.1", ExchangeGraph.weights,
+          "self.fiber_sizes[", "np.where(self.fiber_sizes % 2, self.fiber_sizes, 1)["),
+    Fault("a cell lowered all the way", "lemma-2.2", states.lowered_margins,
+          "rows[cell[0]] -= amount",
+          "amount = min(rows[cell[0]], cols[cell[1]]); rows[cell[0]] -= amount"),
+    Fault("bins twice as wide", "theorem-5.1", Bins.__init__, "// self.B for", "* 2 // self.B for"),
+    Fault("uphill bin moves always accepted", "proposition-5.5", rules.bin_moves,
+          "int(max(0, exponent(target) - exponent(corner)))", "0"),
+    Fault("layers far too long", "proposition-5.5", Layers._worst_prefix_cut,
+          "return worst", "return worst * 10**9"),
+    Fault("interpolation by one box", "lemma-5.3", boxes.interpolated,
+          "product(first, second)", "[(first[0], second[0])]"),
+    Fault("P far lazier than its gap says", "lemma-5.4", SmallChain.ideal_kernel,
+          "common, q_s)", "common, q_s + 6)"),
+    Fault("a cell lowered twice as far", "sharp-small-entry", states.lowered_margins,
+          "rows[cell[0]] -= amount",
+          "amount = min(2 * amount, rows[cell[0]], cols[cell[1]]); rows[cell[0]] -= amount"),
+    Fault("the shift doubled", "sharp-shift", rules.shift,
+          "cell: change for", "cell: 2 * change for"),
+    Fault("an offset's distance halved", "sharp-offset", dense_law.offset_distance,
+          "), width)", "), 2 * width)"),
+    Fault("h too small", "constants", parameters.dense_accuracy,
+          "p.d**4 * (p.k + p.b) ** 2", "p.k + p.b"),
+    Fault("one-table cases not returned at once", "theorem-1.1", BoundedSampler.draw,
+          "not self.layout.margins.is_trivial", "bits.take(1) < 2"),
+)
+# fmt: on

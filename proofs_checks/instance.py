@@ -1,0 +1,101 @@
+"""What a check is handed: one instance, whose objects are each built at most once."""
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from tablelaw.enumerate.graph import ExchangeGraph
+from tablelaw.enumerate.layout import Layout
+from tablelaw.enumerate.margins import Margins
+from tablelaw.enumerate.parameters import SETTABLE, Parameters, Settings, paper_parameters
+from tablelaw.verify.bin_chain import BinChain
+from tablelaw.verify.kernels import SmallChain
+from tablelaw.verify.plan import Plan, paper_plan, tuned_plan
+from tablelaw.verify.tuning import Tuner
+
+Item = TypeVar("Item")
+
+DEFAULT_EFFORT = 100
+
+
+@dataclass(eq=False, repr=False)
+class Instance:
+    """U and L are the paper's unless set. The rest is tuned, or with `paper` the paper's too.
+
+    `effort` is about how many cases a check tries, where there are too many to exhaust.
+    """
+
+    margins: Margins
+    settings: Settings = field(default_factory=dict)
+    accuracy: int | None = None
+    paper: bool = False
+    effort: int = DEFAULT_EFFORT
+    _shared: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def layout(self) -> Layout:
+        values = paper_parameters(self.margins, None, 1, self.settings)
+        return Layout(self.margins, values.U, values.L)
+
+    @cached_property
+    def graph(self) -> ExchangeGraph:
+        return ExchangeGraph(self.layout)
+
+    @cached_property
+    def chain(self) -> SmallChain:
+        return SmallChain(self.graph)
+
+    @cached_property
+    def _tuner(self) -> Tuner:
+        return Tuner(self.chain, self.accuracy, self.settings)
+
+    @cached_property
+    def plan(self) -> Plan:
+        if self.paper:
+            return paper_plan(self.chain, self.accuracy, self.settings, self.bin_chains)
+        return tuned_plan(self._tuner)
+
+    @cached_property
+    def constants(self) -> Parameters:
+        """Every value but the schedules T, J_o, H, J_D and offset_bits, which are dear to tune."""
+        if self.paper:
+            return paper_parameters(self.margins, None, self.accuracy, self.settings)
+        return self._tuner.constants
+
+    @property
+    def parameters(self) -> Parameters:
+        return self.plan.parameters
+
+    @cached_property
+    def bin_chains(self) -> list[BinChain]:
+        """One for each distinct block that has a free cell."""
+        if self.paper:
+            return [BinChain(b, self.constants) for b in self.graph.blocks if b.free_cells]
+        return self._tuner.bin_chains
+
+    def resolved(self) -> dict[str, int]:
+        """The values that tuning has chosen so far."""
+        if self.paper or "plan" not in vars(self):
+            return {}
+        return self.parameters.values(SETTABLE)
+
+    def shared(self, build: Callable[["Instance"], Item]) -> Item:
+        """`build(self)`, computed once for all the checks that ask."""
+        if build not in self._shared:
+            self._shared[build] = build(self)
+        built: Item = self._shared[build]
+        return built
+
+    def random(self, purpose: str) -> random.Random:
+        """The same choices on every run."""
+        return random.Random(f"{self.margins} {purpose}")
+
+    def some(self, cases: Sequence[Item], most: int) -> Iterable[Item]:
+        """All the cases if there are at most `most`, and otherwise that many, evenly spread."""
+        most = max(1, most)
+        return cases if len(cases) <= most else [cases[k * len(cases) // most] for k in range(most)]
+
+    def __repr__(self) -> str:
+        return f"Instance({self.margins}: {self.layout.describe()})"

@@ -1,0 +1,92 @@
+"""Run jobs on this machine's cores, or on a Dask cluster. Results do not depend on where."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from typing import Any
+
+from joblib import Parallel, cpu_count, delayed, parallel_config
+
+from tablelaw.exact.budget import Budget, budget, current_budget
+from tablelaw.exact.errors import InputError
+from tablelaw.exact.files import PathLike
+from tablelaw.exact.progress import track
+from tablelaw.proofs_checks.jobs import Job, Outcome
+from tablelaw.proofs_checks.journal import Journal
+
+_log = logging.getLogger("tablelaw")
+_DIED = "the worker died while running this job, perhaps for want of memory; lower --jobs"
+
+
+def _work(number: int, job: Job, limits: Budget) -> tuple[int, Outcome]:
+    with budget(limits.memory, limits.seconds), redirect_stdout(sys.stderr):
+        return number, job.run()
+
+
+@contextmanager
+def _backend(scheduler: str | None) -> Iterator[tuple[type[BaseException], ...]]:
+    """Yields the errors by which the back end reports a dead worker."""
+    if scheduler is None:
+        yield (BrokenExecutor,)
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask; install tablelaw's `cluster` extra") from error
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(Client(scheduler, timeout=10))
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
+        stack.enter_context(parallel_config(backend="dask"))
+        yield (KilledWorker,)
+
+
+def run_jobs(
+    jobs: Sequence[Job],
+    workers: int | None = None,
+    scheduler: str | None = None,
+    journal: PathLike | None = None,
+) -> list[Outcome]:
+    """Each job's outcome, in order. A job that kills its worker is undecided, never a pass."""
+    if workers is not None and workers < 1:
+        raise InputError("--jobs must be at least 1")
+    record = Journal(journal, jobs) if journal is not None and len(jobs) > 1 else None
+    done = record.finished() if record else {}
+    if done:
+        _log.warning(f"resuming an interrupted sweep: {len(done)} of {len(jobs)} jobs are done")
+
+    def keep(number: int, outcome: Outcome) -> None:
+        done[number] = outcome
+        if record:
+            record.record(number, outcome)
+
+    count = -1 if scheduler else min(workers or cpu_count(), max(1, len(jobs)))
+    with _backend(scheduler) as deaths:
+        while pending := [number for number in range(len(jobs)) if number not in done]:
+            try:
+                _run(jobs, pending, count, keep)
+            except deaths:
+                # The culprit is among the first jobs not done. Alone, each can only lose itself.
+                for number in [n for n in pending if n not in done][: 2 * max(count, 2)]:
+                    try:
+                        _run(jobs, [number], count, keep)
+                    except deaths:
+                        job = jobs[number]
+                        done[number] = Outcome(
+                            tuple(job.undecided(p, _DIED) for p in job.parts), {}
+                        )
+    if record:
+        record.discard()
+    return [done[number] for number in range(len(jobs))]
+
+
+def _run(
+    jobs: Sequence[Job], numbers: list[int], workers: int, keep: Callable[[int, Outcome], Any]
+) -> None:
+    parallel = Parallel(n_jobs=workers, return_as="generator_unordered", batch_size=1)
+    outcomes = parallel(delayed(_work)(n, jobs[n], current_budget()) for n in numbers)
+    for number, outcome in track(outcomes, "instances", len(numbers)):
+        keep(number, outcome)

@@ -1,0 +1,171 @@
+"""Which instances a sweep takes. No instance is dropped as symmetric: row order matters."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+from math import comb
+from typing import Any
+
+from tablelaw.enumerate.layout import Layout
+from tablelaw.enumerate.margins import Margins, all_margins
+from tablelaw.enumerate.parameters import paper_parameters
+from tablelaw.exact.budget import require, roughly
+from tablelaw.exact.errors import InputError
+from tablelaw.proofs_checks.claim import Part
+from tablelaw.proofs_checks.jobs import Job
+from tablelaw.proofs_checks.registry import PARTS, select
+
+SWEEPS = ("quick", "deep")
+
+_GRAPH = select(
+    [
+        "lemma-2.1",
+        "lemma-2.2",
+        "proposition-2.3",
+        "lemma-4.1",
+        "lemma-4.2/transport",
+        "lemma-4.2/unsoftened",
+        "theorem-4.3",
+        "proposition-6.1",
+        "sharp-small-entry",
+        "sharp-shift",
+    ]
+)
+_SOFTENED = select(
+    ["definition-3.1", "lemma-3.2", "lemma-3.3", "proposition-3.4", "lemma-4.2/flow"]
+)
+_DENSE = select(
+    [
+        "theorem-5.1/geometry",
+        "proposition-5.2",
+        "lemma-5.3/penalty",
+        "proposition-5.5/reversible",
+        "proposition-5.5/holding",
+        "proposition-5.5/conductance",
+    ]
+)
+_ACCURACY = select(
+    [
+        "theorem-1.1/bounded",
+        "theorem-1.1/exact",
+        "theorem-5.1/accuracy",
+        "proposition-5.5/mixing",
+        "theorem-6.2",
+        "theorem-6.4/nonnegative",
+    ]
+)
+_ALL = [part for part in PARTS if part.uses is not None]
+_SAMPLER = [part for part in _ALL if part not in _SOFTENED]
+
+# Long enough for every mechanism to act, and short enough for thousands of instances.
+_SHORT = {"T": 8, "J_o": 3, "H": 4, "J_D": 2, "offset_bits": 2}
+_HUGE = 10**40
+
+
+def _job(parts: Iterable[Part], rows: Sequence[int], cols: Sequence[int], **options: Any) -> Job:
+    own = {name: options.pop(name) for name in ("paper", "accuracy", "effort") if name in options}
+    return Job(tuple(parts), Margins(tuple(rows), tuple(cols)), options, **own)
+
+
+def _layouts(margins: Margins) -> Iterator[dict[str, int]]:
+    """The paper's graph, then each threshold that gives another block, with L = 1 and L = 2."""
+    yield {}
+    thresholds = sorted({max(2, m + 1) for m in (0, *margins.rows, *margins.cols)}, reverse=True)
+    distinct = {Layout(margins, u, 0).block_lines: u for u in thresholds}
+    for u, padding in product(sorted(u for (rows, _), u in distinct.items() if rows), (1, 2)):
+        yield {"U": u, "L": padding}
+
+
+def _small_instances(shape: tuple[int, int], total: int, least_lines: int = 1) -> Iterator[Margins]:
+    shapes = list(product(*(range(min(least_lines, most), most + 1) for most in shape)))
+    for size, (m, n) in product(range(total + 1), shapes):
+        yield from all_margins((m, n), size)
+
+
+def shape_sweep(shape: tuple[int, int], total: int, effort: int = 4) -> list[Job]:
+    """Every claim on every pair of margins with at most this shape and this total."""
+    if min(shape) < 1 or total < 0:
+        raise InputError("the shape must be at least 1x1, and the total at least 0")
+    count = comb(total + shape[0] - 1, total) * comb(total + shape[1] - 1, total)
+    require(f"a sweep of at least {roughly(count)} instances", memory=count * 2**19)
+    return [
+        Job(
+            tuple(_ALL),
+            margins,
+            (layout or paper_parameters(margins, None, 1).values(["q_s"])) | _SHORT,
+            effort=effort,
+        )
+        for margins in _small_instances(shape, total)
+        for layout in _layouts(margins)
+    ]
+
+
+def _graphs(instances: Iterable[Margins]) -> Iterator[Job]:
+    return (
+        Job(tuple(_GRAPH), m, layout, paper=not layout) for m in instances for layout in _layouts(m)
+    )
+
+
+def _quick() -> list[Job]:
+    d = 19  # for 2×2
+    conditions = {"B": 16 * d**3, "A": 16 * d**2, "allowance": d, "q_bin": 8}
+    return [
+        *(Job((part,)) for part in PARTS if part.uses is None),
+        _job(_ALL, (2, 2), (2, 2)),
+        _job(_ALL, (1, 3, 3), (3, 4), U=2, L=1, accuracy=6, D=3),
+        _job(_SAMPLER, (1, 4, 4), (1, 4, 4), U=2, L=1, accuracy=4),
+        _job(_SAMPLER, (3, 3), (2, 2, 2), U=2, L=0, B=1, A=2),
+        _job(_SAMPLER, (7, 5), (6, 6), U=2, L=0, B=2, A=2, allowance=1),
+        _job(_SAMPLER, (5,), (2, 0, 3)),
+        _job(_SAMPLER, (0, 0), (0, 0)),
+        _job(_SOFTENED, (3, 4), (2, 2, 3), U=3, L=1),
+        _job(_SOFTENED, (1, 2, 2), (2, 1, 2), U=2, L=1),
+        _job(_SOFTENED, (2, 1), (1, 1, 1)),
+        _job(_DENSE, (250_000, 300_000), (230_000, 320_000), U=2, L=0, **conditions),
+        _job(select(["lemma-2.2", "sharp-small-entry"]), (10**6, 2 * 10**6), (10**6, 2 * 10**6)),
+        _job(select(["lemma-2.2", "sharp-small-entry"]), (10**7, 10**9, 3), (10**9, 3, 10**7)),
+        _job(_SAMPLER, (3, 3), (3, 3), paper=True, accuracy=20),
+        _job(
+            _GRAPH + _DENSE + _ACCURACY,
+            (2, _HUGE, _HUGE),
+            (3, _HUGE, _HUGE - 1),
+            paper=True,
+            accuracy=20,
+        ),
+        *_graphs(_small_instances((2, 3), 4, least_lines=2)),
+        *_graphs(m for size in range(2, 4) for m in all_margins((3, 2), size)),
+        *_graphs([Margins((2, 2, 2), (2, 2, 2)), Margins((2, 6, 7), (2, 5, 8))]),
+    ]
+
+
+def _deep() -> list[Job]:
+    block = (1, *[_HUGE] * 3)
+    chosen = [
+        *_quick(),
+        _job(_ALL, (4, 3), (2, 3, 2), effort=400),
+        _job(_ALL, (2, 2, 2), (2, 2, 2)),
+        _job(_ALL, (1, 4, 4), (1, 4, 4), U=2, L=1, effort=400),
+        _job(_SAMPLER, (4, 3), (2, 3, 2), paper=True),
+        _job(_GRAPH, block, block, paper=True),
+        *_graphs(all_margins((3, 3), 5)),
+        *_graphs([Margins((4, 4, 4), (4, 4, 4))]),
+        *shape_sweep((3, 3), 3),
+    ]
+    return list({job.key: job for job in chosen}.values())
+
+
+def named_sweep(name: str) -> list[Job]:
+    if name not in SWEEPS:
+        raise InputError(f"there is no sweep {name!r}; choose from {', '.join(SWEEPS)}")
+    return _quick() if name == "quick" else _deep()
+
+
+def narrowed(jobs: Iterable[Job], parts: Sequence[Part]) -> list[Job]:
+    """The jobs with only these parts. Conjectures go on every instance small enough to list."""
+    conjectures = [part for part in parts if part not in PARTS]
+    kept = []
+    for job in jobs:
+        small = job.margins is not None and job.margins.total < 1000
+        wanted = [part for part in parts if part in job.parts or (small and part in conjectures)]
+        kept += [replace(job, parts=tuple(wanted))] if wanted else []
+    return kept
