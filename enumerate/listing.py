@@ -86,7 +86,7 @@ def _checked_dtype(margins: Margins, dtype: DTypeLike | None) -> np.dtype[Any]:
     largest = min(max(margins.rows, default=0), max(margins.cols, default=0))
     if not kind.hasobject and (kind.kind not in "iu" or np.iinfo(kind).max < largest):
         raise InputError(f"the dtype {kind} cannot hold these tables' entries exactly")
-    return kind
+    return kind.newbyteorder("=")
 
 
 class _Cursor:
@@ -112,7 +112,9 @@ class _Cursor:
 
         from tablelaw.enumerate.listing_kernel import fill_tables
 
-        cells = np.array(self.table)
+        # numba would mix uint64 with int64 as floats. Entries fit the signed type too.
+        out = out.view(np.int64) if out.dtype == np.uint64 else out
+        cells = np.array(self.table, out.dtype)
         filled, more = fill_tables(cells.ravel(), np.array(margins.rows), out.reshape(len(out), -1))
         self.table = tuple(map(tuple, cells.tolist())) if more else None
         return int(filled)

@@ -3,11 +3,25 @@
 from typing import Any
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
-from tablelaw.enumerate.compiled import compiled, inlined
+from tablelaw.enumerate.compiled import compiled
 from tablelaw.enumerate.tables import advance
 
-_advance = inlined(advance)
+_advance = compiled(advance)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _copy(_context: Any, _target: Any, _source: Any, _size: Any) -> Any:
+    """memcpy between addresses: for so few bytes, far quicker than a loop or a slice."""
+
+    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        target, source = (builder.inttoptr(at, cgutils.voidptr_t) for at in arguments[:2])
+        cgutils.raw_memcpy(builder, target, source, arguments[2], 1)
+
+    return types.void(types.intp, types.intp, types.intp), generate
 
 
 @compiled
@@ -15,24 +29,24 @@ def fill_tables(cells: Any, rows: Any, out: Any) -> tuple[int, bool]:
     """Write flattened tables from `cells` on, and leave `cells` at the next, if there is one.
 
     Runs of tables differ only in the last 2×2 block, so `advance` is called once for each run.
+    `cells` and `out` are contiguous, and of one type.
     """
     size, n = len(cells), len(cells) // len(rows)
     spare = np.empty(n, np.int64)
     # Unsigned indices spare the compiled code a test for negative ones.
     a, b = np.uint64(size - n - 2), np.uint64(size - n - 1)
     c, d = np.uint64(size - 2), np.uint64(size - 1)
+    target, source, width = np.intp(out.ctypes.data), np.intp(cells.ctypes.data), cells.nbytes
     filled = 0
     while filled < len(out):
-        last = min(cells[b], cells[c], len(out) - filled - 1)
+        w, x, y, z = cells[a], cells[b], cells[c], cells[d]
+        last = min(x, y, len(out) - filled - 1)
         for step in range(last + 1):
             at = np.uint64(filled + step)
-            for k in range(size):
-                out[at, k] = cells[k]
-            out[at, a], out[at, b] = cells[a] + step, cells[b] - step
-            out[at, c], out[at, d] = cells[c] - step, cells[d] + step
+            _copy(target + (filled + step) * width, source, width)
+            out[at, a], out[at, b], out[at, c], out[at, d] = w + step, x - step, y - step, z + step
         filled += last + 1
-        cells[a], cells[b] = cells[a] + last, cells[b] - last
-        cells[c], cells[d] = cells[c] - last, cells[d] + last
+        cells[a], cells[b], cells[c], cells[d] = w + last, x - last, y - last, z + last
         if not _advance(cells, rows, spare):
             return filled, False
     return filled, True

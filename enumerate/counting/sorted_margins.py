@@ -6,7 +6,13 @@ It keeps the count of every partial table, so sampling and cell marginals use it
 
 from itertools import accumulate
 
-from tablelaw.enumerate.counting.sides import COMPILED_START_NS, NEVER, Side, count_bits
+from tablelaw.enumerate.counting.sides import (
+    COMPILED_START_NS,
+    NEVER,
+    Side,
+    count_bits,
+    count_bound,
+)
 
 ADDITION_PS = 2000  # one limb added, in picoseconds, with its share of cache misses
 LIMB_BITS = 62
@@ -17,7 +23,8 @@ def cost(rows: Side, cols: Side) -> tuple[int, int]:
     if sum(rows) > _MOST_TOTAL:
         return NEVER, 0
     states = sum(prefix_counts(rows)[-1]) * len(rows)
-    limbs = count_bits(rows, cols) // LIMB_BITS + 1
+    bits = count_bound(rows, cols).bit_length() if states < 2**32 else count_bits(rows, cols)
+    limbs = bits // LIMB_BITS + 1
     entries = 2 + min(sum(rows) // len(rows), sum(cols) // len(cols)) // 2
     additions = states * (entries * (limbs + 1) + len(rows) // 8)
     return COMPILED_START_NS + additions * ADDITION_PS // 1000, 8 * states * limbs

@@ -19,7 +19,7 @@ def read_instance(
     file: str | None, rows: str | None, cols: str | None, layout: str | None = None
 ) -> Margins | Table:
     """The observed table if there is one, and otherwise the margins. `-` is standard input."""
-    if rows is None and cols is None and (file is not None or not sys.stdin.isatty()):
+    if rows is None and cols is None and (file is not None or _is_piped()):
         return _read_file(file or "-", layout)
     if file is not None:
         raise InputError("give either a file or --rows and --cols, not both")
@@ -68,7 +68,13 @@ def _read_file(file: str, layout: str | None) -> Margins | Table:
     return table
 
 
+def _is_piped() -> bool:
+    return sys.stdin is not None and not sys.stdin.isatty()
+
+
 def _standard_input() -> str:
+    if sys.stdin is None:
+        return ""
     try:
         return sys.stdin.buffer.read().decode("utf-8-sig")
     except UnicodeDecodeError as error:

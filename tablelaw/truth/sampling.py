@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tablelaw.enumerate.counting import sorted_margins
 from tablelaw.enumerate.counting.choice import count_checked
 from tablelaw.enumerate.counting.sides import COMPILED_START_NS, NEVER, Side, positive_side
-from tablelaw.enumerate.listing import Tables, batch_size, table_bytes, table_dtype
+from tablelaw.enumerate.listing import Tables, batch_size, require_listing, table_bytes, table_dtype
 from tablelaw.enumerate.margins import Margins, as_count, as_margins
 from tablelaw.enumerate.ranking import table_at, walk_cost
 from tablelaw.exact.budget import require
@@ -57,6 +57,7 @@ def iter_samples(margins: Margins, size: int, seed: Seed, law: str) -> Iterator[
     forced, free = _split_forced(margins) if law == UNIFORM else (None, margins)
     rows, cols = positive_side(free.rows), positive_side(free.cols)
     if min(len(rows), len(cols)) < 2 or not size:
+        require_listing(margins, size)
         only = np.array(margins.greedy_table(), kind).reshape(margins.shape)
         for start in range(0, size, step := batch_size(margins)):
             yield np.broadcast_to(only, (min(step, size - start), *only.shape))

@@ -5,10 +5,11 @@ polynomial in k, of degree (m−1)(n−1) at most, between the walls where some 
 have equal totals. So a long stretch needs only a few counts.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, islice, pairwise, repeat
-from math import comb
+from math import comb, prod
 
 from gmpy2 import mpq
 
@@ -104,15 +105,17 @@ def _stretches(rows: Side, cols: Side, cell: Cell, points: int) -> list[tuple[in
     """Each stretch of k above the least value: its start, its stop, and the counts it needs."""
     values = support(cell, sum(rows))
     start, stop = values.start + 1, values.stop
-    if stop - start <= points:
+    if stop - start <= points or _subsets(rows) * _subsets(cols) > _MOST_WALLS:
         return [(start, stop, stop - start)]
     walls = {cell[0]}
     for step in (*_without(rows, cell[0]), *(-col for col in _without(cols, cell[1]))):
         walls |= {wall + step for wall in walls}
-        if len(walls) > _MOST_WALLS:
-            return [(start, stop, stop - start)]
     ends = [start, *sorted(wall for wall in walls if start < wall < stop), stop]
     return [(a, b, min(b - a, points)) for a, b in pairwise(ends)]
+
+
+def _subsets(side: Side) -> int:
+    return prod(repeats + 1 for repeats in Counter(side).values())
 
 
 def _without(side: Side, margin: int) -> Side:

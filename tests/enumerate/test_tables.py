@@ -51,6 +51,14 @@ def test_the_compiled_lister_matches_the_stream(margins):
     assert np.array_equal(np.concatenate(list(iter_batches(margins))), expected)
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.uint64, object])
+def test_other_dtypes(dtype):
+    margins = Margins((250, 9, 8), (7, 200, 60))
+    tables = list_tables(margins, dtype=dtype)
+    assert (tables.dtype, tables.size > 2**12) == (dtype, True)
+    assert np.array_equal(tables, list(iter_tables(margins)))
+
+
 def test_huge_entries_with_few_tables():
     big = 10**25
     tables = list(iter_tables([big, 1], [big - 5, 6]))
