@@ -20,6 +20,7 @@ from tablelaw.audit.exact_audit import (
 )
 from tablelaw.audit.markov import Chain, Row
 from tablelaw.audit.report import bounds_text, other_law, weight_lines, worst_tables
+from tablelaw.audit.report import masses_of
 from tablelaw.audit.subject import Fault, Subject
 from tablelaw.enumerate.margins import Margins, Table
 from tablelaw.exact.enclosure import Enclosure
@@ -133,7 +134,7 @@ def _as_argument(table: Table) -> tuple[list[list[int]]]:
 
 
 def _audit(subject: Subject, margins: Margins, settings: Settings, with_speed: bool) -> ChainAudit:
-    target = dict(table_law(margins, law=settings.law))
+    target = masses_of(table_law(margins, law=settings.law))
     steps = _explore(subject, margins, list(target), settings.max_paths)
     findings = [("tables", brief(len(target))), ("paths", brief(steps.paths))]
     audit = ChainAudit(
@@ -188,7 +189,7 @@ def _with_long_run(
         verdict, summary = Verdict.FAILS, f"From {start} the chain never reaches {end}."
         tv = max(tv[0], 1 - sum(chain.guess[x] for x in closed[0])), tv[1]
     elif verdict == Verdict.FAILS:
-        witness = next((each.outcome for each in worst_tables(found, audit.target, 1)), None)
+        witness = next((each.outcome for each in worst_tables(found, audit.target, 1, 1)), None)
     elif period is None and verdict != Verdict.UNDECIDED:
         verdict, summary = Verdict.UNDECIDED, "The chain may not converge; raise --max-paths."
     elif period and period > 1:

@@ -6,9 +6,11 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,8 @@ from tablelaw.exact.errors import InputError
 from tablelaw.exact.files import PathLike, read_text
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d{1,3})?")
+# A comment or a Markdown fence, but not a spreadsheet's #N/A, #DIV/0! or ####.
+_REMARK = re.compile(r"\s*(```|#(?!N/A|[A-Z/0]+[!?]|#*[,;\t]))")
 _MISSING = {"", "na", "nan", "null", "none", "inf"}
 _SEPARATORS = "\t", ";", ",", "|"
 _LARGEST = 2**53  # beyond this a float has lost digits, and sums might overflow
@@ -38,7 +42,7 @@ def as_draws(draws: Any, source: str = "the draws") -> Array:
     """Check that these are whole numbers, arranged as tables or as flattened ones."""
     try:
         array = np.asarray(list(draws) if isinstance(draws, Iterator) else draws)
-        array = array.astype(float) if array.dtype == object else array
+        array = array.astype(float) if array.dtype.kind in "OU" else array
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{source}: these are not tables of numbers, all of one shape") from None
     if not array.size:
@@ -85,7 +89,8 @@ def _parse_json(text: str, path: PathLike) -> Any:
 
 
 def _fields(line: str, separator: str | None) -> list[str]:
-    line = line.partition("#")[0]
+    if _REMARK.match(line):
+        return []
     parts = next(csv.reader([line], delimiter=separator), []) if separator else line.split()
     fields = [part.strip().strip("\"'") for part in parts]
     while fields and not fields[-1]:
@@ -104,37 +109,37 @@ def _is_heading(fields: list[str], width: int) -> bool:
 
 
 def _parse_lines(lines: list[str], path: PathLike) -> Any:
-    content = (line for line in lines if re.search(r"\d", line.partition("#")[0]))
+    content = (line for line in lines if re.search(r"\d", line) and not _REMARK.match(line))
     early = list(islice(content, _LOOKAHEAD))
     if not early:
         return []
-    # Headings lie above, and any footer below: the draws' form is that of a line between.
-    typical = early[min(len(early) - 1, 2 * len(early) // 3)]
-    separator = next((s for s in _SEPARATORS if s in typical.partition("#")[0].strip()), None)
+    early = early[len(early) // 2 :]  # below any headings
+    separator = next((s for s in _SEPARATORS if s in early[len(early) // 2].strip()), None)
     try:
-        form = _fields(typical, separator)
-        # A first column of names, or one left empty, is not part of the table.
-        first = next((k for k, field in enumerate(form) if _NUMBER.fullmatch(field)), 0)
-        below = (
-            k for k, x in enumerate(lines) if not _is_heading(_fields(x, separator), len(form))
-        )
-        start = next(below, len(lines))
-        if not first:
+        samples = [_fields(line, separator) for line in early]
+        width = mode(map(len, samples))
+        # Columns of names or remarks at either end are not part of the table.
+        numeric = [
+            k for each in samples for k, x in enumerate(each[:width]) if _NUMBER.fullmatch(x)
+        ]
+        below = (k for k, x in enumerate(lines) if not _is_heading(_fields(x, separator), width))
+        start = next(below, None)
+        if start is None or not numeric:
+            raise InputError(f"{path} is not JSON, and has no line that is a list of numbers")
+        kept = slice(min(numeric), max(numeric) + 1)
+        if kept == slice(0, width):
             for dtype in (np.int64, np.float64):
-                try:
-                    with warnings.catch_warnings(action="ignore"):
-                        return np.loadtxt(
-                            lines[start:], dtype, delimiter=separator, quotechar='"', ndmin=2
-                        )
-                except ValueError:
-                    continue
-        return list(_parse_slowly(lines, start, separator, first, len(form), path))
+                with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+                    return np.loadtxt(
+                        lines[start:], dtype, None, delimiter=separator, quotechar='"', ndmin=2
+                    )
+        return list(_parse_slowly(lines, start, separator, kept, width, path))
     except csv.Error as error:
         raise InputError(f"cannot read {path}: {error}") from error
 
 
 def _parse_slowly(
-    lines: list[str], start: int, separator: str | None, first: int, width: int, path: PathLike
+    lines: list[str], start: int, separator: str | None, kept: slice, width: int, path: PathLike
 ) -> Iterator[list[int]]:
     """What NumPy's reader rejects: read it if it is only untidy, or name the line at fault."""
     headings = {line.strip() for line in lines[:start]}
@@ -147,10 +152,12 @@ def _parse_slowly(
             raise InputError(
                 f"{place}: expected {width} fields, as on the other lines, not {len(fields)}"
             )
-        yield [_whole(field, place) for field in fields[first:]]
+        yield [_whole(field, place) for field in fields[kept]]
 
 
 def _whole(field: str, place: str) -> int:
+    if field.isascii() and field.isdigit() and len(field) < 20:
+        return int(field)
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", field):
         raise InputError(f"{place}: the comma in {field!r} is ambiguous; save plain integers")
     value = Decimal(field.replace(",", ".")) if _NUMBER.fullmatch(field) else None

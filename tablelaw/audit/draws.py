@@ -28,6 +28,7 @@ from tablelaw.audit.report import (
     other_law,
     weight_lines,
 )
+from tablelaw.audit.report import masses_of
 from tablelaw.enumerate.counting import count_tables
 from tablelaw.enumerate.margins import Margins, Table, as_margins
 from tablelaw.exact.enclosure import Ball, Enclosure, ball, precise
@@ -180,7 +181,7 @@ class _Sample:
         if not self.has_few_tables:
             return tests, cell_laws, {}
         whole = table_law(self.margins, law=law)
-        target = dict(whole)
+        target = masses_of(whole)
         tests["single tables"] = evidence.single_tables(self.table_counts, whole, self.size)
         tests["all tables"] = evidence.all_tables(self.table_counts, target, self.size)
         return tests, cell_laws, target

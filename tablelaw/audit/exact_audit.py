@@ -18,6 +18,7 @@ from tablelaw.audit.report import (
     labelled,
     other_law,
 )
+from tablelaw.audit.report import masses_of
 from tablelaw.audit.subject import Fault, Subject
 from tablelaw.enumerate.margins import Margins, all_margins, as_count, as_margins
 from tablelaw.exact.errors import InputError
@@ -67,7 +68,7 @@ class Settings:
         return Verdict.UNDECIDED, f"{distance}, which does not settle {tolerance}; {advice}."
 
     def is_other_law(self, found: Masses, doubt: Rational, margins: Margins) -> bool:
-        other = dict(table_law(margins, law=other_law(self.law)))
+        other = masses_of(table_law(margins, law=other_law(self.law)))
         return bool(excess(found, other) + doubt <= self.tolerance)
 
     def other_law_note(self) -> str:
@@ -110,8 +111,8 @@ class ExactAudit(Audit):
 def split_faults(masses: Masses) -> tuple[dict[Any, Rational], dict[Fault, Rational]]:
     """The tables in lexicographic order, and the faults with the likeliest first."""
     faults = {fault: p for fault, p in masses.items() if isinstance(fault, Fault)}
-    tables = {table: masses[table] for table in sorted(masses.keys() - faults.keys())}
-    return tables, dict(sorted(faults.items(), key=lambda item: -item[1]))
+    tables = {table: p for table, p in masses.items() if not isinstance(table, Fault)}
+    return dict(sorted(tables.items())), dict(sorted(faults.items(), key=lambda item: -item[1]))
 
 
 def fault_lines(faults: Mapping[Fault, Rational]) -> list[tuple[str, str]]:

@@ -55,9 +55,9 @@ def other_randomness_refused(explorer: Explorer, namespace: dict[str, Any]) -> I
         traps: dict[int, Callable[..., Any]] = {}
         for owner, name, label in _entry_points():
             if original := getattr(owner, name, None):
-                traps.setdefault(id(original), trap(original, label))
                 undo.callback(setattr, owner, name, original)
-                setattr(owner, name, traps[id(original)])
+                setattr(owner, name, trap(original, label))
+                traps.setdefault(id(original), getattr(owner, name))
         for name, value in list(namespace.items()):
             if id(value) in traps:
                 undo.callback(namespace.__setitem__, name, value)
@@ -102,7 +102,9 @@ class OtherGenerators:
 
 def _state(generator: Any) -> Any:
     if isinstance(generator, random.Random):
-        return random.Random.getstate(generator)
+        return super(random.Random, generator).getstate()  # type: ignore[misc]
+    if generator.seed_seq is None and not isinstance(generator, np.random.MT19937):
+        return None  # its construction was interrupted, and it has no state to read
     return generator.state | {
         "state": [np.asarray(part).tolist() for part in generator.state["state"].values()],
         "buffer": None,

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from heapq import nlargest, nsmallest
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
@@ -9,7 +11,7 @@ from gmpy2 import mpq
 from tablelaw.enumerate.margins import Margins, Table
 from tablelaw.exact.display import html_table, text_table
 from tablelaw.exact.errors import InputError
-from tablelaw.exact.law import outcome_text
+from tablelaw.exact.law import Law, outcome_text
 from tablelaw.exact.numbers import Rational, brief
 from tablelaw.exact.result import Result, jsonable
 from tablelaw.truth.laws import HYPERGEOMETRIC, UNIFORM
@@ -51,10 +53,10 @@ class Audit(Result):
 
     def overweighted(self, most: int = SHOWN) -> list[Compared]:
         """The tables with more than their share, the worst first."""
-        return worst_tables(self.found, self.target, 1)[:most]
+        return worst_tables(self.found, self.target, 1, most)
 
     def underweighted(self, most: int = SHOWN) -> list[Compared]:
-        return worst_tables(self.found, self.target, -1, self._unassigned())[:most]
+        return worst_tables(self.found, self.target, -1, most, self._unassigned())
 
     def cell_marginal(self, i: int, j: int) -> list[Compared]:
         """Each value of cell (i, j), counted from 0, with its found and target probability."""
@@ -96,16 +98,24 @@ def _cell_law(masses: Masses, i: int, j: int) -> dict[int, Rational]:
     return law
 
 
-def worst_tables(found: Masses, target: Masses, sign: int, doubt: Rational = 0) -> list[Compared]:
+def masses_of(law: Law) -> dict[Any, Rational]:
+    shares = {numerator: mpq(numerator, law.denominator) for numerator in set(law.numerators)}
+    return dict(zip(law.outcomes, map(shares.__getitem__, law.numerators), strict=True))
+
+
+def worst_tables(
+    found: Masses, target: Masses, sign: int, most: int, doubt: Rational = 0
+) -> list[Compared]:
     """Tables above (`sign` 1) or below (−1) their target by more than `doubt`, the worst first."""
-    compared = [Compared(table, found.get(table, mpq(0)), p) for table, p in target.items()]
-    off = [each for each in compared if sign * (each.found - each.target) > doubt]
-    return sorted(off, key=lambda each: sign * (each.target - each.found))
+    gaps = ((found.get(table, 0) - p, table) for table, p in target.items())
+    worst = (nlargest if sign > 0 else nsmallest)(most, gaps, key=itemgetter(0))
+    return [Compared(t, gap + target[t], target[t]) for gap, t in worst if sign * gap > doubt]
 
 
 def excess(found: Masses, target: Masses) -> Rational:
     """Σ (found − target)⁺: the total variation distance, or a lower bound if mass is missing."""
-    return sum((max(p - target.get(outcome, 0), 0) for outcome, p in found.items()), mpq(0))
+    gaps = (p - target.get(outcome, 0) for outcome, p in found.items())
+    return sum((gap for gap in gaps if gap > 0), mpq(0))
 
 
 def labelled(label: str, texts: list[str], total: int | None = None) -> list[tuple[str, str]]:
@@ -118,7 +128,7 @@ def labelled(label: str, texts: list[str], total: int | None = None) -> list[tup
 def weight_lines(found: Masses, target: Masses, doubt: Rational = 0) -> list[tuple[str, str]]:
     lines = []
     for label, sign, slack in (("over-weighted", 1, 0), ("under-weighted", -1, doubt)):
-        worst = worst_tables(found, target, sign, slack)[:SHOWN]
+        worst = worst_tables(found, target, sign, SHOWN, slack)
         lines += labelled(label, [_weight_text(each) for each in worst])
     return lines
 

@@ -16,6 +16,7 @@ from tablelaw.audit.exact_audit import (
     too_wide_notes,
 )
 from tablelaw.audit.report import excess, other_law, table_lines, weight_lines, worst_tables
+from tablelaw.audit.report import masses_of
 from tablelaw.audit.subject import Subject
 from tablelaw.enumerate.margins import Margins, Table
 from tablelaw.exact.numbers import brief
@@ -66,7 +67,7 @@ def audit_sampler(
 
 
 def _audit(subject: Subject, margins: Margins, settings: Settings) -> SamplerAudit:
-    target = dict(table_law(margins, law=settings.law))
+    target = masses_of(table_law(margins, law=settings.law))
     rows, cols = margins.rows, margins.cols
     explored = subject.outcomes(lambda: ([*rows], [*cols]), margins, settings.max_paths, _REPLAYS)
     found, faults = split_faults(explored.masses)
@@ -83,7 +84,7 @@ def _audit(subject: Subject, margins: Margins, settings: Settings) -> SamplerAud
     findings += weight_lines(found, target, doubt) if failed else []
     findings += table_lines("never reached", missing) + fault_lines(faults)
     notes = [settings.other_law_note()] * is_other + too_wide_notes(explored.too_wide)
-    witnesses = [*map(str, faults), *(each.outcome for each in worst_tables(found, target, 1))]
+    witnesses = [*map(str, faults), *(each.outcome for each in worst_tables(found, target, 1, 1))]
     return SamplerAudit(
         id="sampler",
         verdict=verdict,

@@ -100,10 +100,10 @@ class Subject:
     ) -> Exploration:
         program = self._program(arguments)
         before = Snapshot([self.function])
-        found = self._explorer.explore(program, paths, replays)
+        found = self._explorer.explore(program, paths, replays, self.function)
         if (after := Snapshot([self.function])) != before:
             # A cache is full by now, and changes nothing. Other state shows in a second law.
-            first, found = found, self._explorer.explore(program, paths, replays)
+            first, found = found, self._explorer.explore(program, paths, replays, self.function)
             if not found.unexplored and first.masses != found.masses:
                 raise unrepeatable()
             self.keeps_state |= Snapshot([self.function]) != after
@@ -112,7 +112,7 @@ class Subject:
         masses: dict[Any, Rational] = {}
         for raw, mass in found.masses.items():
             outcome = _classify(raw, margins)
-            masses[outcome] = masses.get(outcome, 0) + mass
+            masses[outcome] = masses[outcome] + mass if outcome in masses else mass
         return replace(found, masses=masses)
 
     def _program(self, arguments: Callable[[], tuple[Any, ...]]) -> Callable[[Chooser], Hashable]:
@@ -127,8 +127,10 @@ class Subject:
                     output = list(output)
             except (Exception, SystemExit) as error:
                 text = describe_error(error)
-                if chooser.has_reals and (
-                    text.startswith(_WRONG_CONTAINER) or "ideal real" in text or "mpq" in text
+                if (
+                    chooser.has_reals
+                    and not chooser.stopped
+                    and (text.startswith(_WRONG_CONTAINER) or "ideal real" in text or "mpq" in text)
                 ):
                     raise NotExact(f"an ideal real in place of a float may cause {text}") from None
                 return Fault("exception", text)
@@ -177,6 +179,8 @@ def _classify(raw: Any, margins: Margins) -> Any:
         return raw
     if raw is Special.ENDLESS:
         return Fault("endless", "a loop repeats for ever")
+    if _is_plainly_right(raw, margins):
+        return raw
     try:
         table = as_table(
             [[int(x) if isinstance(x, bool | np.bool_) else x for x in r] for r in raw]
@@ -186,6 +190,18 @@ def _classify(raw: Any, margins: Margins) -> Any:
     if Margins.of(table) == margins or (not table and not margins.rows):
         return table
     return Fault("wrong margins", f"{outcome_text(table)} has {Margins.of(table)}")
+
+
+def _is_plainly_right(raw: Any, margins: Margins) -> bool:
+    """A quick check for the usual outcome: Python integers, with the right sums."""
+    cells = sum(raw, ())
+    return (
+        set(map(type, cells)) == {int}
+        and min(cells) >= 0
+        and tuple(map(sum, raw)) == margins.rows
+        and tuple(map(sum, zip(*raw, strict=False))) == margins.cols
+        and len(cells) == len(margins.rows) * len(margins.cols)
+    )
 
 
 def _container_errors(found: Exploration) -> Rational:

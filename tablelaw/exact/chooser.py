@@ -7,6 +7,7 @@ from types import FrameType
 from typing import Any, NoReturn
 
 from tablelaw.exact.errors import InputError
+from tablelaw.exact.snapshot import Stateless
 from tablelaw.exact.user_code import OWN_SOURCE, user_line
 
 # One branching choice of a path: [option taken, number of options, weights or None, mass before].
@@ -32,14 +33,14 @@ class TooWide(Cut):
 
 
 class Repeat(Stop):
-    """The program is back in the state it had after `args[0]` choices."""
+    """The program is in a state that it had before. `args[0]` stands for its future from there."""
 
 
 class Abort(Stop):
     """The whole exploration ends, with the error `args[0]`."""
 
 
-class Chooser:
+class Chooser(Stateless):
     """The only randomness that an explored program may use. It replays a path, then extends it.
 
     It cuts a path at a choice deeper than `deepest`, wider than `widest`, or reached with a mass
@@ -61,7 +62,10 @@ class Chooser:
     def below(self, n: int) -> int:
         """A uniform choice from range(n), for n ≥ 1."""
         if n == 1:
-            return self._force(0)
+            self.forced += 1
+            if self.forced > _MOST_FORCED:
+                self.stop(Cut())
+            return 0
         depth = self.depth
         step = self.path[depth] if depth < self.known else self._extend(n, None)
         if step[1] != n or step[2] is not None:
@@ -75,7 +79,7 @@ class Chooser:
             support = [index for index, weight in enumerate(weights) if weight]
             return support[self.weighted([weights[index] for index in support])]
         if len(weights) == 1:
-            return self._force(0)
+            return self.below(1)
         depth, weights = self.depth, list(weights)
         step = self.path[depth] if depth < self.known else self._extend(len(weights), weights)
         if step[2] != weights:
@@ -96,12 +100,6 @@ class Chooser:
         """Cut the path here if a choice among this many options could not be followed."""
         if options > self.widest:
             self.stop(TooWide(options))
-
-    def _force(self, index: int) -> int:
-        self.forced += 1
-        if self.forced > _MOST_FORCED:
-            self.stop(Cut())
-        return index
 
     def _extend(self, options: int, weights: list[int] | None) -> Step:
         if self.stopped:

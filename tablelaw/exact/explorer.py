@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from itertools import count, cycle, islice
+from types import CodeType
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
@@ -20,6 +21,7 @@ from tablelaw.exact.chooser import Abort, Chooser, Cut, Repeat, Step, Stop, TooW
 from tablelaw.exact.loops import loop_tracer
 from tablelaw.exact.numbers import Rational
 from tablelaw.exact.progress import track
+from tablelaw.exact.snapshot import Snapshot
 
 __all__ = ["Chooser", "Exploration", "Explorer", "Special", "exact_outcomes"]
 
@@ -28,6 +30,7 @@ Ledger = defaultdict[tuple[Any, int], Any]  # (outcome, denominator) → numerat
 
 _SHALLOW = 64  # a path with more choices than this is taken as a sign of a loop
 _FINEST_BITS = 128  # an enclosure is not tightened beyond 2^−128
+_MOST_FUTURES = 1000
 _CHOICES_PER_PATH = 64  # a longer path is charged to the budget as several
 
 
@@ -39,6 +42,14 @@ class Special(Enum):
 @dataclass(frozen=True)
 class _Return:
     depth: int
+
+
+@dataclass(eq=False)
+class _Future:
+    """The law of what follows a state of the whole program, once that has been explored."""
+
+    state: Snapshot
+    masses: dict[Any, Rational] | None = None
 
 
 class _Replay(NamedTuple):
@@ -82,12 +93,19 @@ class Explorer:
         self._spent = 0
         self._replays: list[_Replay] = []
         self._saw_repeat = self._gave_up = False
+        self._outermost: CodeType | None = None
+        self._futures: dict[Any, _Future] = {}
+        self._open_futures: dict[int, _Future] = {}  # by depth, along the current path
 
-    def explore(self, program: Program, max_paths: int, replays: int = 0) -> Exploration:
+    def explore(
+        self, program: Program, max_paths: int, replays: int = 0, wrapped: Any = None
+    ) -> Exploration:
         """The law of `program`, or bounds on it, from about `max_paths` runs at most.
 
         At least `replays` paths are then run again, and must give what they gave before.
+        `wrapped` is the function that does the work, if `program` only calls it and reports.
         """
+        self._outermost = getattr(program if wrapped is None else wrapped, "__code__", None)
         self._spent, self._replays, self._saw_repeat = 0, [], False
         for traced in (False, True):
             best = self.walk(program, Chooser(max_paths, _SHALLOW), max_paths, traced)
@@ -99,7 +117,8 @@ class Explorer:
             again = islice(cycle(reversed(self._replays)), max(replays, len(self._replays)))
             for path, outcome in again:
                 self.chooser = Chooser(deepest=len(path))
-                if self._run_once(program, path, traced=False) != outcome:
+                now = self._run_once(program, path, traced=False)
+                if now != outcome and repr(now) != repr(outcome):  # NaN differs from itself
                     raise unrepeatable()
         return Exploration(best.masses, self._spent, best.all_outcomes_seen, best.too_wide)
 
@@ -123,6 +142,7 @@ class Explorer:
     ) -> Exploration:
         """One pass, depth first. It gives up at a path deeper than the chooser allows."""
         self.chooser, self._gave_up = chooser, False
+        self._futures, self._open_futures = {}, {}
         path: list[Step] = []
         # With loops in view, each choice of the path keeps its own account of what lies below it.
         ledgers: list[Ledger] = [defaultdict(int)]
@@ -139,8 +159,9 @@ class Explorer:
                     too_wide = chooser.stopped.args[0]
                 elif chooser.floor_bits is None:
                     self._gave_up = True
-            while traced and len(ledgers) <= len(path):
-                ledgers.append(defaultdict(int))
+            if traced:
+                ledgers += (defaultdict(int) for _ in range(len(ledgers), len(path) + 1))
+                self._open_futures.pop(len(path), None)
             numerator, denominator = chooser.mass()
             ledgers[-1][outcome, denominator] += numerator
             last = self._gave_up or self._spent >= max_paths
@@ -148,14 +169,23 @@ class Explorer:
                 taken, options, _, mass = path.pop()
                 all_seen &= taken + 1 == options
                 if traced:
-                    below = ledgers.pop()
-                    _sum_loop(below, _Return(len(path)), mpq(*mass), max_paths, ledgers[-1])
+                    self._close(ledgers, mpq(*mass), max_paths)
             if not path:
                 break
             path[-1][0] += 1
-        masses = _totals(ledgers[0])
+        masses = _spelled_out(_totals(ledgers[0]))
         masses.pop(Special.UNEXPLORED, None)
         return Exploration(masses, self._spent - spent_before, all_seen, too_wide)
+
+    def _close(self, ledgers: list[Ledger], mass: Rational, rounds: int) -> None:
+        """Pass the account of a finished choice, reached with chance `mass`, to the one above."""
+        depth = len(ledgers) - 2
+        masses = _sum_loop(_totals(ledgers.pop()), _Return(depth), mass, rounds)
+        for outcome, share in masses.items():
+            ledgers[-1][outcome, 1] += share
+        future = self._open_futures.pop(depth, None)
+        if future and not any(isinstance(x, _Return) or x is Special.UNEXPLORED for x in masses):
+            future.masses = {x: share / mass for x, share in _spelled_out(masses).items()}
 
     def _run_once(self, program: Program, path: list[Step], traced: bool) -> Any:
         chooser = self.chooser
@@ -165,7 +195,7 @@ class Explorer:
         try:
             self.running = True
             if traced:
-                sys.settrace(loop_tracer(lambda: (chooser.depth, chooser.forced), self._repeat))
+                sys.settrace(loop_tracer(self._clock, self._repeat, self._outermost, self._arrive))
             outcome = program(chooser)
         except Stop:
             pass
@@ -179,14 +209,31 @@ class Explorer:
         if chooser.depth != len(path):
             raise unrepeatable()
         if isinstance(stopped, Repeat):
-            return Special.ENDLESS if stopped.args[0] == len(path) else _Return(stopped.args[0])
+            return stopped.args[0]
         return Special.UNEXPLORED if stopped else outcome
 
+    def _clock(self) -> tuple[int, int]:
+        return self.chooser.depth, self.chooser.forced
+
+    def _is_replaying(self) -> bool:
+        """If so, an earlier run went on from here, perhaps while a cache was filling."""
+        return self.chooser.depth < self.chooser.known
+
     def _repeat(self, depth: int) -> None:
-        # A replayed choice was made after this point before, perhaps while a cache was filling.
-        if self.chooser.depth >= self.chooser.known:
+        if not self._is_replaying():
             self._saw_repeat = True
-            self.chooser.stop(Repeat(depth))
+            endless = depth == self.chooser.depth
+            self.chooser.stop(Repeat(Special.ENDLESS if endless else _Return(depth)))
+
+    def _arrive(self, place: int, state: Snapshot) -> None:
+        if self._is_replaying():
+            return
+        key = place, state.pattern()
+        if key not in self._futures:
+            if len(self._futures) < _MOST_FUTURES:
+                self._futures[key] = self._open_futures[self.chooser.depth] = _Future(state)
+        elif self._futures[key].masses is not None:
+            self.chooser.stop(Repeat(self._futures[key]))
 
 
 def _totals(ledger: Ledger) -> dict[Any, Rational]:
@@ -196,20 +243,30 @@ def _totals(ledger: Ledger) -> dict[Any, Rational]:
     return masses
 
 
-def _sum_loop(below: Ledger, back: _Return, mass: Rational, rounds: int, above: Ledger) -> None:
-    """Pass a finished choice's account upward, with the paths that come `back` to it summed.
+def _spelled_out(masses: dict[Any, Rational]) -> dict[Any, Rational]:
+    """Replace each `_Future` by its outcomes."""
+    plain = {x: mass for x, mass in masses.items() if not isinstance(x, _Future)}
+    for future, mass in masses.items():
+        if isinstance(future, _Future) and future.masses:
+            for outcome, share in future.masses.items():
+                plain[outcome] = plain.get(outcome, 0) + mass * share
+    return plain
+
+
+def _sum_loop(
+    masses: dict[Any, Rational], back: _Return, mass: Rational, rounds: int
+) -> dict[Any, Rational]:
+    """The outcomes below a choice of chance `mass`, with the paths that come `back` to it summed.
 
     If a round repeats with chance r, the first `rounds` of them multiply every other outcome's
     mass by (1 − r^rounds)/(1 − r).
     """
-    masses = _totals(below)
     r = masses.pop(back, 0) / mass
-    factor = 1
+    if r == 0:
+        return masses
     if r == 1:
-        masses = {Special.ENDLESS: mass}
-    elif r:
-        # r^rounds ≤ exp(−rounds·(1−r)) ≤ 2^−⌊rounds·(1−r)⌋, and one round is always counted.
-        bits = min(int(rounds * (1 - r)), _FINEST_BITS)
-        factor = max(1, (1 - mpq(1, 1 << bits)) / (1 - r))
-    for outcome, share in masses.items():
-        above[outcome, 1] += share * factor
+        return {Special.ENDLESS: mass}
+    # r^rounds ≤ exp(−rounds·(1−r)) ≤ 2^−⌊rounds·(1−r)⌋, and one round is always counted.
+    bits = min(int(rounds * (1 - r)), _FINEST_BITS)
+    factor = max(1, (1 - mpq(1, 1 << bits)) / (1 - r))
+    return {outcome: share * factor for outcome, share in masses.items()}

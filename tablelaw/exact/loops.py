@@ -25,16 +25,27 @@ _ENDS = {"RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE"}
 _ALWAYS_JUMPS = {"JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT"}
 
 
-def loop_tracer(clock: Callable[[], tuple[int, int]], repeat: Callable[[int], None]) -> Tracer:
+def loop_tracer(
+    clock: Callable[[], tuple[int, int]],
+    repeat: Callable[[int], None],
+    outermost: CodeType | None,
+    arrive: Callable[[int, Snapshot], None],
+) -> Tracer:
     """A function for `sys.settrace` that calls `repeat(depth)` when an earlier state returns.
 
     `clock` gives the number of branching choices made so far (the depth) and of forced ones.
+    At an outer loop of the `outermost` function the state is that of the whole program, which
+    other runs may share; it is passed to `arrive`, with the loop's offset.
     """
 
     def on_call(frame: FrameType, event: str, argument: Any) -> Tracer | None:
+        nonlocal outermost
         code = frame.f_code
         if code.co_filename.startswith(OWN_SOURCE) or not (heads := live_at_loop_heads(code)):
             return None
+        is_outermost = code is outermost
+        if is_outermost:
+            outermost = None  # a recursive call is not
         rounds: list[tuple[int, tuple[int, int], Snapshot]] = []
 
         def on_line(frame: FrameType, event: str, argument: Any) -> Tracer:
@@ -52,6 +63,8 @@ def loop_tracer(clock: Callable[[], tuple[int, int]], repeat: Callable[[int], No
                     for head, (depth, _), earlier in rounds:
                         if head == place and earlier == state:
                             repeat(depth)
+                    if is_outermost and _is_outer_loop(code, place):
+                        arrive(place, state)
                 rounds.append((place, clock(), state))
             return on_line
 
@@ -82,6 +95,20 @@ def live_at_loop_heads(code: CodeType) -> dict[int, list[str]]:
     return {head: sorted(live[head] | shared) for head in heads}
 
 
+@cache
+def _is_outer_loop(code: CodeType, head: int) -> bool:
+    """Whether no `for`, `with` or handler around the loop holds a value that is not a variable."""
+    steps = dis.get_instructions(code)
+    return not (
+        any(step.opname == "FOR_ITER" and step.offset < head < step.argval for step in steps)
+        or any(each.depth and each.start <= head < each.end for each in _handlers(code))
+    )
+
+
+def _handlers(code: CodeType) -> list[Any]:
+    return list(dis.Bytecode(code).exception_entries)  # type: ignore[attr-defined]
+
+
 def _captured_by_functions(code: CodeType) -> set[str]:
     captured: set[str] = set()
     for inner in code.co_consts:
@@ -95,7 +122,7 @@ def _live_variables(
     code: CodeType, steps: list[dis.Instruction], jumps: dict[int, int]
 ) -> dict[int, set[str]]:
     """The usual backward data flow, over jumps and exception handlers."""
-    handlers = dis.Bytecode(code).exception_entries  # type: ignore[attr-defined]
+    handlers = _handlers(code)
     live: dict[int, set[str]] = {step.offset: set() for step in steps}
     changed = True
     while changed:

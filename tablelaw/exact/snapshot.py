@@ -7,6 +7,8 @@ from collections import deque
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache, partial
+from itertools import takewhile
+from logging import Logger
 from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -16,6 +18,7 @@ from gmpy2 import mpq, mpz
 from tablelaw.exact.user_code import is_library
 
 _VALUES = {int, bool, str, bytes, range, type(None), Fraction, mpq, mpz}
+_CONTAINERS = {list, dict, set, np.ndarray}
 _HEAP_TYPE = 1 << 9
 _CACHED = type(cache(len))
 _LIBRARY_CALLABLES = (np.ufunc, type(np.sum), type(np.random.default_rng))
@@ -36,6 +39,7 @@ class Snapshot:
         self.complete = True
         self._seen: dict[int, Any] = {}  # holds the objects, so that no id is used twice
         self._record: list[Any] = []
+        self._container_ids: list[int] = []  # their positions in the record
         pending = list(roots)
         while pending:
             thing = pending.pop()
@@ -48,6 +52,8 @@ class Snapshot:
                 self._record += kind, len(thing)
                 pending += thing
             else:
+                if kind in _CONTAINERS:
+                    self._container_ids.append(len(self._record))
                 self._record.append(id(thing))
                 if id(thing) not in self._seen:
                     self._seen[id(thing)] = thing
@@ -58,16 +64,28 @@ class Snapshot:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Snapshot) and self._record == other._record
 
+    def pattern(self) -> tuple[Any, ...]:
+        """A key that a copy shares, if only plain containers were copied. Keep `self` with it."""
+        record = self._record.copy()
+        numbers: dict[int, int] = {}
+        for place in self._container_ids:
+            address = record[place]
+            record[place] = type(self._seen[address]), numbers.setdefault(address, len(numbers))
+        return tuple(record)
+
     def _parts(self, thing: Any) -> list[Any]:
         if isinstance(thing, list | tuple | set | frozenset | deque | bytearray):
             return [*thing, *getattr(thing, "__dict__", {}).items()]
         if isinstance(thing, dict):
             extra = getattr(thing, "default_factory", None), *getattr(thing, "__dict__", {}).items()
             return [*thing.items(), *extra]
-        if isinstance(thing, (Stateless, *_LIBRARY_CALLABLES)):
+        if isinstance(thing, (Stateless, Logger, *_LIBRARY_CALLABLES)):
             return []
         if isinstance(thing, np.ndarray):
-            return [thing.shape, *(thing.flat if thing.dtype == object else [thing.tobytes()])]
+            base = thing.base if isinstance(thing.base, np.ndarray) else thing
+            offset = 0 if base is thing else thing.ctypes.data - base.ctypes.data
+            layout = thing.shape, thing.strides, thing.dtype.str, offset, base
+            return [layout, *(thing.flat if thing.dtype == object else [thing.tobytes()])]
         if isinstance(thing, FunctionType):
             if is_library(thing.__code__.co_filename):
                 return [vars(thing).get("__wrapped__")]
@@ -110,19 +128,34 @@ def _is_library_class(kind: type) -> bool:
 
 
 def globals_read(code: CodeType, namespace: dict[str, Any]) -> list[Any]:
-    """The values of the global variables that `code` names, and of the modules it imports."""
-    names, modules = _global_names(code)
-    return [*map(namespace.get, names), *map(sys.modules.get, modules)]
+    """The values of the globals that `code` names, and the modules that it imports.
+
+    Of `module.name` only that attribute is taken, since the rest may be beyond looking into.
+    """
+    chains, modules = _global_names(code)
+    values = [*map(sys.modules.get, modules)]
+    for first, *attributes in chains:
+        value = namespace.get(first)
+        for name in attributes:
+            if not isinstance(value, ModuleType) or _is_installed(value):
+                break
+            value = vars(value).get(name, value)
+        values.append(value)
+    return values
 
 
 @cache
-def _global_names(code: CodeType) -> tuple[list[str], list[str]]:
+def _global_names(code: CodeType) -> tuple[list[tuple[str, ...]], list[str]]:
     steps = list(dis.get_instructions(code))
-    names = {step.argval for step in steps if step.opname.endswith(("_GLOBAL", "LOAD_NAME"))}
+    chains = set()
+    for k, step in enumerate(steps):
+        if step.opname.endswith(("_GLOBAL", "LOAD_NAME")):
+            dotted = takewhile(lambda s: s.opname in ("LOAD_ATTR", "LOAD_METHOD"), steps[k + 1 :])
+            chains.add((step.argval, *(each.argval for each in dotted)))
     modules = {step.argval for step in steps if step.opname == "IMPORT_NAME"}
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            inner_names, inner_modules = _global_names(inner)
-            names.update(inner_names)
+            inner_chains, inner_modules = _global_names(inner)
+            chains.update(inner_chains)
             modules.update(inner_modules)
-    return sorted(names), sorted(modules)
+    return sorted(chains), sorted(modules)

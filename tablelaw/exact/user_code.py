@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import sys
 import sysconfig
 import traceback
@@ -78,6 +79,6 @@ def user_line(frames: Iterable[traceback.FrameSummary]) -> str:
 
 def describe_error(error: BaseException) -> str:
     """An exception on one line, with the user's line that raised it."""
-    message = " ".join(str(error).split())
+    message = re.sub(r" at 0x[0-9a-fA-F]+", "", " ".join(str(error).split()))
     where = user_line(traceback.extract_tb(error.__traceback__))
     return f"{type(error).__name__}{': ' if message else ''}{message}{where}"

@@ -103,6 +103,11 @@ def test_faults_are_reported_with_their_chances():
     assert "IndexError" in repr(audit)
 
 
+def test_nan_is_a_fault():
+    audit = audit_sampler(lambda rows, cols, rng: np.full((1, 1), np.nan), [0], [0])
+    assert [fault.kind for fault in audit.faults] == ["not a table"]
+
+
 def test_the_sweep_finds_the_smallest_failure(samplers):
     audit = audit_sampler(samplers.cell_by_cell)
     assert (audit.verdict, str(audit.margins)) == ("fails", "(1,2);(1,1,1)")
