@@ -19,8 +19,7 @@ from tablelaw.audit.exact_audit import (
     too_wide_notes,
 )
 from tablelaw.audit.markov import Chain, Row
-from tablelaw.audit.report import bounds_text, other_law, weight_lines, worst_tables
-from tablelaw.audit.report import masses_of
+from tablelaw.audit.report import bounds_text, masses_of, other_law, weight_lines, worst_tables
 from tablelaw.audit.subject import Fault, Subject
 from tablelaw.enumerate.margins import Margins, Table
 from tablelaw.exact.enclosure import Enclosure

@@ -25,10 +25,10 @@ from tablelaw.audit.report import (
     as_probability,
     excess,
     labelled,
+    masses_of,
     other_law,
     weight_lines,
 )
-from tablelaw.audit.report import masses_of
 from tablelaw.enumerate.counting import count_tables
 from tablelaw.enumerate.margins import Margins, Table, as_margins
 from tablelaw.exact.enclosure import Ball, Enclosure, ball, precise

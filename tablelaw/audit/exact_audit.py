@@ -16,9 +16,9 @@ from tablelaw.audit.report import (
     bounds_text,
     excess,
     labelled,
+    masses_of,
     other_law,
 )
-from tablelaw.audit.report import masses_of
 from tablelaw.audit.subject import Fault, Subject
 from tablelaw.enumerate.margins import Margins, all_margins, as_count, as_margins
 from tablelaw.exact.errors import InputError

@@ -102,7 +102,7 @@ class OtherGenerators:
 
 def _state(generator: Any) -> Any:
     if isinstance(generator, random.Random):
-        return super(random.Random, generator).getstate()  # type: ignore[misc]
+        return super(random.Random, generator).getstate()
     if generator.seed_seq is None and not isinstance(generator, np.random.MT19937):
         return None  # its construction was interrupted, and it has no state to read
     return generator.state | {

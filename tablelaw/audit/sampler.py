@@ -15,8 +15,14 @@ from tablelaw.audit.exact_audit import (
     split_faults,
     too_wide_notes,
 )
-from tablelaw.audit.report import excess, other_law, table_lines, weight_lines, worst_tables
-from tablelaw.audit.report import masses_of
+from tablelaw.audit.report import (
+    excess,
+    masses_of,
+    other_law,
+    table_lines,
+    weight_lines,
+    worst_tables,
+)
 from tablelaw.audit.subject import Subject
 from tablelaw.enumerate.margins import Margins, Table
 from tablelaw.exact.numbers import brief

@@ -13,6 +13,7 @@ import typer
 import tablelaw
 from tablelaw.cli.app import command
 from tablelaw.cli.options import AsJson, Cols, LawName, Require, Rows, TableFile, Target, print_json
+from tablelaw.cli.truth_commands import Layout
 from tablelaw.exact.errors import InputError
 
 
@@ -37,6 +38,7 @@ def audit(
     ] = None,
     rows: Rows = None,
     cols: Cols = None,
+    layout: Layout = None,
     law: Target = LawName.UNIFORM,
     tolerance: Annotated[
         str | None, _option("TV", "The largest distance that is no fault.  [default: 1e-9]")
@@ -73,7 +75,8 @@ def audit(
     for name in for_draws if draws is None else for_code:
         where = "only to --draws" if draws is None else "only to --sampler and --chain"
         raise InputError(f"--{name.replace('_', '-')} applies {where}")
-    margins = read_margins(file, rows, cols) if _given(file=file, rows=rows, cols=cols) else None
+    instance = file, rows, cols, layout
+    margins = read_margins(*instance) if instance.count(None) < len(instance) else None
     if margins and up_to is not None:
         raise InputError("--up-to sets the size of a sweep; leave it or the margins out")
 

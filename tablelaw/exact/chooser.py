@@ -71,7 +71,7 @@ class Chooser(Stateless):
         if step[1] != n or step[2] is not None:
             self.diverge()
         self.depth = depth + 1
-        return step[0]  # type: ignore[no-any-return]
+        return step[0]
 
     def weighted(self, weights: Sequence[int]) -> int:
         """An index, with chance proportional to its nonnegative integer weight."""
@@ -85,7 +85,7 @@ class Chooser(Stateless):
         if step[2] != weights:
             self.diverge()
         self.depth = depth + 1
-        return step[0]  # type: ignore[no-any-return]
+        return step[0]
 
     def mass(self) -> tuple[int, int]:
         """The chance of the whole path, as an unreduced numerator and denominator."""
