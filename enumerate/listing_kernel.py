@@ -13,7 +13,7 @@ from tablelaw.enumerate.tables import advance
 _advance = compiled(advance)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _copy(_context: Any, _target: Any, _source: Any, _size: Any) -> Any:
     """memcpy between addresses: for so few bytes, far quicker than a loop or a slice."""
 
@@ -28,7 +28,7 @@ def _copy(_context: Any, _target: Any, _source: Any, _size: Any) -> Any:
 def fill_tables(cells: Any, rows: Any, out: Any) -> tuple[int, bool]:
     """Write flattened tables from `cells` on, and leave `cells` at the next, if there is one.
 
-    Runs of tables differ only in the last 2×2 block, so `advance` is called once for each run.
+    Most steps change only the last 2×2 block, or the 2×3 one, and `advance` takes the others.
     `cells` and `out` are contiguous, and of one type.
     """
     size, n = len(cells), len(cells) // len(rows)
@@ -36,6 +36,7 @@ def fill_tables(cells: Any, rows: Any, out: Any) -> tuple[int, bool]:
     # Unsigned indices spare the compiled code a test for negative ones.
     a, b = np.uint64(size - n - 2), np.uint64(size - n - 1)
     c, d = np.uint64(size - 2), np.uint64(size - 1)
+    left, below_left = np.uint64(size - n - 3), np.uint64(size - 3)
     target, source, width = np.intp(out.ctypes.data), np.intp(cells.ctypes.data), cells.nbytes
     filled = 0
     while filled < len(out):
@@ -47,6 +48,12 @@ def fill_tables(cells: Any, rows: Any, out: Any) -> tuple[int, bool]:
             out[at, a], out[at, b], out[at, c], out[at, d] = w + step, x - step, y - step, z + step
         filled += last + 1
         cells[a], cells[b], cells[c], cells[d] = w + last, x - last, y - last, z + last
-        if not _advance(cells, rows, spare):
+        if n > 2 and last == min(x, y) and w + x > 0 and cells[below_left] > 0:
+            cells[left] += 1
+            cells[below_left] -= 1
+            right = min(w + x - 1, x + z)
+            cells[a], cells[b] = w + x - 1 - right, right
+            cells[c], cells[d] = y - x + 1 + right, x + z - right
+        elif not _advance(cells, rows, spare):
             return filled, False
     return filled, True

@@ -9,7 +9,7 @@ from itertools import accumulate, repeat
 from typing import Any
 
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
@@ -71,7 +71,7 @@ def _subset_lattice(rows: Side) -> tuple[Any, Any, Any, Any]:
     return np.array(list(repeats)), starts, np.searchsorted(subsets, starts), edges
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _high_word(_context: Any, _a: Any, _b: Any) -> Any:
     def generate(_target: Any, builder: Any, _signature: Any, factors: Any) -> Any:
         wide = ir.IntType(128)

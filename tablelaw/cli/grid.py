@@ -75,6 +75,9 @@ def json_lines(document: Any) -> list[Line]:
     if isinstance(document, dict):
         cells = [[f"{label}:", *row] for label, row in zip(document, cells, strict=True)]
         keys = keys and ["", *keys]
+    for i, row in enumerate(cells, 1):
+        if row and not any(row):
+            raise InputError(f"row {i} is empty; write 0 if nothing was counted there")
     header = [Line("the keys", [key and f"{key}:" for key in keys])] if keys else []
     return header + [Line(f"row {i}", row) for i, row in enumerate(cells, 1) if row]
 

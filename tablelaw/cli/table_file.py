@@ -232,7 +232,7 @@ def _split_body(lines: list[Line], separator: str) -> tuple[list[Line], list[Lin
 
 
 def _trimmed(cells: list[str]) -> list[str]:
-    return cells[: max(j for j, cell in enumerate(cells, 1) if cell)]
+    return cells[: max((j for j, cell in enumerate(cells, 1) if cell), default=0)]
 
 
 def _transposed(table: Table) -> Table:

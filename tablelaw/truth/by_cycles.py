@@ -45,7 +45,7 @@ class _Pairs:
 
     def __call__(self, generator: np.random.Generator, size: int) -> NDArray[Any]:
         source = long_integers(generator)
-        out = np.zeros((size, len(self.rows.lines), len(self.cols.lines)), np.int64)
+        out = np.zeros((size, len(self.rows.lines) * len(self.cols.lines)), np.int64)
         for table in out:
             cycles = self.types[bisect_right(self.ends, source.randrange(int(self.ends[-1]))) - 1]
             owners = zip(
@@ -53,8 +53,11 @@ class _Pairs:
             )
             for length, (in_rows, in_cols) in enumerate(owners, 1):
                 if in_rows:
-                    np.add.at(table, (in_rows, generator.permutation(in_cols)), length)
-        return out.reshape(size, -1)
+                    cells = np.array(in_rows) * len(self.cols.lines) + generator.permutation(
+                        in_cols
+                    )
+                    np.add.at(table, cells, length)
+        return out
 
 
 class _Permutations:

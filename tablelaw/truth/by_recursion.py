@@ -54,30 +54,30 @@ def tables_at(counts: Any, offsets: Any, rows: Any, cols: Any, indices: Any, out
                 first += 1
             while top and counts[number, 0, top] == 0:
                 top -= 1
-            lack = cols[j]
-            for i in range(first, m):
-                entry, place = 0, i
-                while True:
-                    turn = 0 if entry == lack else i + 1
-                    if turn < m:
+            i, lack = first, cols[j]
+            while lack:
+                # The index says how far down the column is empty; its top limb mostly decides.
+                lead = indices[s, top]
+                while i + 1 < m and lead < counts[number, i + 1, top]:
+                    i += 1
+                place, i = i, i + 1
+                while lack:
+                    if i < m:
                         k = top
-                        while k and indices[s, k] == counts[number, turn, k]:
+                        while k and indices[s, k] == counts[number, i, k]:
                             k -= 1
-                        if indices[s, k] < counts[number, turn, k]:
+                        if indices[s, k] < counts[number, i, k]:
                             break
                         borrow = 0
                         for k in range(top + 1):
-                            borrow += indices[s, k] - counts[number, turn, k]
+                            borrow += indices[s, k] - counts[number, i, k]
                             indices[s, k] = borrow & LIMB_MASK
                             borrow >>= LIMB_BITS
-                    number, place = lowered(needs, offsets, number, place, needs[i] - entry)
-                    entry += 1
-                if entry:
-                    need, owner = needs[i] - entry, owners[i]
-                    for k in range(i, place, -1):
-                        needs[k], owners[k] = needs[k - 1], owners[k - 1]
-                    needs[place], owners[place] = need, owner
-                    out[s, owner, j] = entry
-                    lack -= entry
-                    if not lack:
-                        break
+                    # Rows with equal needs are interchangeable, so a swap keeps the order.
+                    owner = owners[place]
+                    number, lower = lowered(needs, offsets, number, place, needs[place])
+                    owners[place], place = owners[lower], lower
+                    owners[place] = owner
+                    needs[place] -= 1
+                    out[s, owner, j] += 1
+                    lack -= 1

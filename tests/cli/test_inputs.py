@@ -96,6 +96,7 @@ def test_toy_tables_are_counts(read, table):
         ("5,1.23457E+15\n3,1", "rounded"),
         (LABELLED + "Total,46,99,61", "line 4 is called a total"),
         ("[[1, 2], [3]]", "row 2, column 2 is empty"),
+        ("[[null, null], [1, 2]]", "row 1 is empty"),
         ("[[1, 2]", "not valid JSON"),
         ("just words", "no table"),
         ("", "empty"),
