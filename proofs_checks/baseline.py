@@ -88,7 +88,7 @@ class Baseline:
     def compare(
         self, jobs: Sequence[Job], outcomes: Sequence[Outcome], expected: Iterable[tuple[str, str]]
     ) -> Iterator[Result]:
-        """A result for each difference among the `expected` entries, or one to say there is none."""
+        """A result for each difference among the `expected` entries, or one to say: none."""
         pairs = zip(jobs, outcomes, strict=True)
         now = {(job.key, result.id): result for job, (results, _) in pairs for result in results}
         entries, same = list(expected), True

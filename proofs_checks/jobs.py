@@ -15,6 +15,7 @@ from tablelaw.exact.result import Result, Verdict
 from tablelaw.proofs_checks.claim import EVERYTHING, LAYOUT, Part
 from tablelaw.proofs_checks.conjectures import FromFile
 from tablelaw.proofs_checks.instance import DEFAULT_EFFORT, Instance
+from tablelaw.proofs_checks.registry import PARTS
 from tablelaw.verify.report import repeat_options
 
 
@@ -83,7 +84,8 @@ class Job:
     def _placed(self, part: Part, result: Result, values: Settings) -> Result:
         # U and L are never tuned here, and setting U would change which box is listed.
         tuned = {} if self.paper else {k: v for k, v in values.items() if k not in LAYOUT}
-        words = ["tablelaw check", part.id, self._options({**self.settings, **tuned})]
+        given = {k: v for k, v in self.settings.items() if k in (*values, "C") or part not in PARTS}
+        words = ["tablelaw check", part.id, self._options(given | tuned)]
         if isinstance(part.check, FromFile):
             words.append(f"--claims {shlex.quote(relpath(part.check.path))}")
         instance = self.margins.to_json() if self.margins else None

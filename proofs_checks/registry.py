@@ -69,11 +69,3 @@ def select(names: Iterable[str], parts: Iterable[Part] = PARTS) -> list[Part]:
             hint = f"did you mean {close[0]}?" if close else "`tablelaw check --list` names them"
             raise InputError(f"there is no claim {name!r}; {hint}")
     return [part for part in parts if part.claim.lower() in wanted or part.id.lower() in wanted]
-
-
-def explanation(name: str) -> str:
-    """A claim's title, and each part's statement and conditions, as Markdown."""
-    parts = select([name])
-    claim = next(claim for claim in CLAIMS if claim.id == parts[0].claim)
-    lines = (f"- `{part.id}`: {part.statement} *Needs:* {part.needs}." for part in parts)
-    return f"### {claim.id}: {claim.title}\n\n" + "\n".join(lines) + "\n"

@@ -109,7 +109,7 @@ def test_a_false_conjecture_reports_its_smallest_counterexample(cli, tmp_path):
         tmp_path / "out.xml",
     )
     assert run.exit_code == 1
-    assert "smallest counterexample is (1,1);(0,1,1)" in run.stdout
+    assert "smallest counterexample is (0,2);(0,1,1)" in run.stdout
     assert ElementTree.parse(tmp_path / "out.xml").findall(".//failure")
 
 

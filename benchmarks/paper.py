@@ -1,0 +1,220 @@
+"""Cases for the paper's side: propagation, the graph, gaps, dense laws, the sampler and sweeps."""
+
+import random
+import subprocess
+import sys
+
+import numpy as np
+import plain
+from flint import fmpz_mat
+from harness import Case, Contender, Missing, run_command
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import laplacian
+from scipy.sparse.linalg import eigsh
+
+import tablelaw
+from tablelaw.enumerate.bins import Bins
+from tablelaw.exact.bits import SeededBits
+from tablelaw.exact.powers import propagate
+from tablelaw.exact.spectral import certified_gap
+from tablelaw.sampler.bounded import BoundedSampler
+from tablelaw.verify.dense_law import bin_kernel
+from tablelaw.verify.kernels import SmallChain
+from tablelaw.verify.laws import dense_parameters
+from tablelaw.verify.plan import make_plan
+
+
+def random_margins(rng, shape, total):
+    """Positive margins."""
+
+    def side(parts):
+        cuts = [0, *sorted(rng.sample(range(1, total), parts - 1)), total]
+        return tuple(np.diff(cuts).tolist())
+
+    return tablelaw.Margins(side(shape[0]), side(shape[1]))
+
+
+def with_states(rng, shape, low, high):
+    """Random margins whose graph has this many states."""
+    total = max(shape) + 1
+    while True:
+        margins = random_margins(rng, shape, total)
+        rough = tablelaw.count_tables(margins)
+        size = len(tablelaw.exchange_graph(margins).states) if rough < high / 8 else high + 1
+        if low <= size <= high:
+            return margins
+        total = max(max(shape) + 1, total + (1 if size < low else -1))
+
+
+def options(margins):
+    return "--rows", ",".join(map(str, margins.rows)), "--cols", ",".join(map(str, margins.cols))
+
+
+def flint_power(kernel, start, steps):
+    matrix = fmpz_mat(kernel.size, kernel.size)
+    for x, y, numerator in plain.integer_entries(kernel):
+        matrix[x, y] = int(numerator)
+    power = matrix**steps
+    return [int(power[start, y]) for y in range(kernel.size)], int(kernel.denominator) ** steps
+
+
+def storm(kernel, start, steps):
+    """Storm's exact engine answers one step-bounded query: here the chance of being at the start,
+    as an instantaneous reward. That is less than the whole law, which favours it."""
+    try:
+        import stormpy
+    except ImportError:
+        raise Missing from None
+    builder = stormpy.ExactSparseMatrixBuilder(rows=kernel.size, columns=kernel.size)
+    for x, row in enumerate(kernel.rows):
+        for y in sorted(row):
+            builder.add_next_value(x, y, stormpy.Rational(str(row[y])))
+    labels = stormpy.StateLabeling(kernel.size)
+    labels.add_label("init")
+    labels.add_label_to_state("init", start)
+    rewards = [stormpy.Rational(int(x == start)) for x in range(kernel.size)]
+    components = stormpy.SparseExactModelComponents(
+        builder.build(), labels, {"": stormpy.SparseExactRewardModel(rewards)}
+    )
+    query = stormpy.parse_properties(f"R=? [I={steps}]")[0]
+    return stormpy.model_checking(stormpy.SparseExactDtmc(components), query).at(start)
+
+
+def law(function, *arguments):
+    return Contender(lambda: function(*arguments), lambda found: plain.fingerprint(*found))
+
+
+def propagation(margins, q_s, steps):
+    graph = tablelaw.exchange_graph(margins)
+    q_s = q_s or tablelaw.paper_parameters(margins).q_s
+    walk = SmallChain(graph).ideal_kernel(q_s), graph.states.start, steps
+    peers = {"gmpy2 loop": law(plain.stepping_loop, *walk)}
+    if len(graph.states) < 100:  # on more, both take many times as long as the loop
+        peers["FLINT"] = law(flint_power, *walk)
+        peers["Storm"] = Contender(lambda: storm(*walk), lambda _: None)
+    name = f"propagate {margins}, {len(graph.states)} states, q_s = {q_s}, T = {steps:,}"
+    return Case(name, law(propagate, *walk), peers)
+
+
+def graph_case(margins, peer=True):
+    def build():
+        graph = tablelaw.exchange_graph(margins)
+        return len(graph.states), len(graph.heads), graph.connected
+
+    peers = {"tuples and sets": lambda: plain.exchange_graph(margins.rows, margins.cols)}
+    return Case(f"graph {margins}, {build()[0]:,} states", build, peers if peer else {})
+
+
+def gap_case(margins, exact_peer=False):
+    network = tablelaw.exchange_graph(margins).network
+    enclosure = certified_gap(network)
+    ends = network.heads, network.tails
+    upper = coo_array((np.ones(len(ends[0])), ends), shape=(network.size,) * 2)
+    matrix = laplacian(upper + upper.T).tocsr()
+
+    def scipy_gap():
+        start = np.random.default_rng(0).random(network.size)
+        return max(eigsh(matrix, 2, which="SA", v0=start, tol=1e-3, return_eigenvectors=False))
+
+    def sympy_gap():
+        import sympy
+
+        roots = sympy.Matrix(matrix.toarray().astype(int)).charpoly().intervals(sup=2, eps=1e-3)
+        return float(roots[1][0][1])
+
+    def agrees(gap):
+        return bool(enclosure.low * 0.99 <= gap <= enclosure.high * 1.01)
+
+    name, peer = ("sympy", sympy_gap) if exact_peer else ("SciPy eigsh, uncertified", scipy_gap)
+    ours = Contender(lambda: certified_gap(network), lambda gap: bool(gap.high < gap.low * 1.01))
+    return Case(
+        f"certified gap {margins}, {network.size:,} states", ours, {name: Contender(peer, agrees)}
+    )
+
+
+def dense_case(block, **settings):
+    p = dense_parameters(block, None, settings, paper=False)
+    corners, _, kernel = bin_kernel(Bins(block, p), p.q_bin, 4 * p.B)
+    fixed = p.values(("B", "A", "allowance", "q_bin", "H", "J_D", "offset_bits"))
+    return Case(
+        f"dense law {block}, {len(corners):,} bins, H = {p.H:,}",
+        Contender(
+            lambda: tablelaw.stage_law("dense", block, settings=fixed),
+            lambda _: plain.fingerprint(*propagate(kernel, 0, p.H)),
+        ),
+        {"gmpy2 loop": law(plain.stepping_loop, kernel, 0, p.H)},
+    )
+
+
+def sampler_case(margins, draws, **settings):
+    plan = make_plan(margins, None, settings, paper=False)
+    ours = BoundedSampler(plan.graph.layout, plan.parameters, plan.graph.max_degree)
+    literal = plain.BitByBit(plan, 0)
+
+    def run_ours():
+        bits = SeededBits(0)
+        return [ours.draw(bits) for _ in range(draws)]
+
+    def contender(run):
+        return Contender(run, lambda drawn: set(map(tablelaw.Margins.of, drawn)))
+
+    peer = contender(lambda: [literal.draw() for _ in range(draws)])
+    name = f"bounded sampler {margins}, q_s = {plan.parameters.q_s}, {draws} draws"
+    return Case(name, contender(run_ours), {"bit by bit": peer})
+
+
+def command(*words):
+    return Case(
+        f"`tablelaw {' '.join(words)}`", Contender(lambda: run_command(*words), lambda _: None)
+    )
+
+
+def start_up(*words):
+    empty = "import typer; app = typer.Typer(); app.command()(lambda: None); app()"
+    arguments = [sys.executable, "-c", empty, *(w for w in words if w == "--help")]
+    peer = Contender(lambda: subprocess.run(arguments, capture_output=True), lambda _: None)
+    ours = command(*words)
+    return Case(f"start-up {ours.name}", ours.ours, {"empty Typer app": peer})
+
+
+def two_cores(*words):
+    name = f"`tablelaw {' '.join(words)}` on two cores"
+    return Case(
+        name,
+        lambda: run_command(*words, "--jobs", 2),
+        {"one core": lambda: run_command(*words, "--jobs", 1)},
+    )
+
+
+def cases(seed):
+    rng, M = random.Random(seed), tablelaw.Margins
+    yield propagation(M((2, 2), (2, 2)), None, 20_000)
+    yield propagation(M((4, 3), (2, 3, 2)), None, 20_000)
+    yield propagation(M((3, 2, 1), (2, 2, 2)), 7, 20_000)
+    yield propagation(with_states(rng, (2, 3), 60, 99), None, 20_000)
+    yield propagation(with_states(rng, (3, 3), 350, 600), 7, 20_000)
+    for steps in (10, 200, 2000):
+        yield propagation(with_states(rng, (2, 3), 100, 300), 7, steps)
+    for low in (300, 5000, 50_000):
+        yield graph_case(with_states(rng, (3, 3), low, 2 * low))
+    yield graph_case(M((18,) * 3, (18,) * 3), peer=False)
+    yield gap_case(M((4, 3), (2, 3, 2)), exact_peer=True)
+    for low in (1000, 10_000):
+        yield gap_case(with_states(rng, (3, 3), low, int(1.3 * low)))
+    yield dense_case(random_margins(rng, (2, 3), 20))
+    yield dense_case(M((20, 25), (12, 15, 18)), B=3)
+    yield dense_case(random_margins(rng, (3, 3), 14))
+    yield dense_case(M((5, 5, 5), (5, 5, 5)))
+    yield sampler_case(M((2, 2, 2), (2, 2, 2)), 20)
+    yield sampler_case(M((2, 2), (2, 2)), 3, q_s=14)
+    yield sampler_case(M((1, 4, 4), (1, 4, 4)), 50)
+    yield command("verify", *options(M((1, 4, 4), (1, 4, 4))))
+    yield command("verify", *options(M((4, 4, 4), (4, 4, 4))))
+    yield command("verify", *options(M((2,) * 4, (2,) * 4)))
+    yield command("verify", "--paper", *options(M((3, 3), (3, 3))))
+    yield command("check")
+    yield command("check", "--faults")
+    yield command("slack")
+    yield two_cores("check", "--shape", "3x3", "--total", "3")
+    yield start_up("--help")
+    yield start_up("count", *options(M((2, 2), (2, 2))))
