@@ -81,7 +81,14 @@ def as_margins(rows: Any, cols: Any = None) -> Margins:
 
 def as_table(table: Any) -> Table:
     """A table of Python integers from nested lists, a NumPy array or a pandas DataFrame."""
-    lines = table.to_numpy(dtype=object) if hasattr(table, "to_numpy") else table
+    lines = table
+    if hasattr(table, "columns"):
+        for label in (*table.index, *table.columns):
+            if str(label).strip().lower() in ("all", "sum", "total", "totals"):
+                raise InputError(
+                    f"the line labelled {label!r} looks like totals; drop or rename it"
+                )
+        lines = table.to_numpy(dtype=object)
     lines = _listed(lines, "a table")
     if not all(isinstance(line, Iterable) for line in lines):
         raise InputError("give a table of rows, or both the row and the column margins")

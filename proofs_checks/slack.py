@@ -238,7 +238,8 @@ def bound_slack(
     accuracy = DEFAULT_ACCURACY if accuracy is None else accuracy
     if not margins or as_count(accuracy, "the accuracy") > 1000:
         raise InputError("give at least one instance, and an accuracy of at most 1,000")
-    rows, parameters = [], {}
+    rows: list[SlackRow] = []
+    parameters = {}
     for each in track(margins, "instances", len(margins)):
         instance = Instance(each, checked_settings(settings), accuracy, paper=True)
         parameters[each] = instance.parameters

@@ -83,7 +83,7 @@ def blocks(instance: Instance, tally: Tally) -> Result:
             corner = np.array([[u(j - 1), u(j)], [u(j), u(j + 1)]])
             whole = pair.phi.two_removals(pair.at(j, pair.total - j), range(len(pair.display) + 2))
             stated = np.block([[pair.V(j), border.T], [border, corner]])
-            true = true and np.array_equal(whole, stated)
+            true = true and bool(np.array_equal(whole, stated))
         true = true and all(
             np.array_equal(pair.S(l) @ case.basis, u(l + 1) * case.g[l + 1] - u(l) * case.g[l])
             for l in range(pair.total)

@@ -1,7 +1,6 @@
 """`tablelaw audit`: a verdict on a user's sampler, chain or draws."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -12,8 +11,20 @@ import typer
 
 import tablelaw
 from tablelaw.cli.app import command
-from tablelaw.cli.options import AsJson, Cols, LawName, Require, Rows, TableFile, Target, print_json
-from tablelaw.cli.truth_commands import Layout
+from tablelaw.cli.options import (
+    AsJson,
+    Cols,
+    LawName,
+    Layout,
+    Plot,
+    Require,
+    Rows,
+    TableFile,
+    Target,
+    draw,
+    print_json,
+)
+from tablelaw.cli.settings import read_shape
 from tablelaw.exact.errors import InputError
 
 
@@ -62,6 +73,7 @@ def audit(
         Order | None, typer.Option(help="How draws were flattened: R and Julia go by column.")
     ] = None,
     require: Require = None,
+    plot: Plot = None,
     as_json: AsJson = False,
 ) -> int:
     """Audit your own sampler, Markov chain or file of draws against the law it should have."""
@@ -71,7 +83,7 @@ def audit(
     if [sampler, chain, draws].count(None) != 2:
         raise InputError("give exactly one of --sampler, --chain and --draws")
     for_code = _given(tolerance=tolerance, max_paths=max_paths, up_to=up_to, arrays=arrays or None)
-    for_draws = _given(alpha=alpha, shape=_parse_shape(shape), order=order)
+    for_draws = _given(alpha=alpha, shape=read_shape(shape) if shape else None, order=order)
     for name in for_draws if draws is None else for_code:
         where = "only to --draws" if draws is None else "only to --sampler and --chain"
         raise InputError(f"--{name.replace('_', '-')} applies {where}")
@@ -92,20 +104,12 @@ def audit(
         print_json(report.to_json(), report.margins)
     else:
         print(report)
+    draw(plot, lambda pictures: pictures.audit(report))
     return exit_status([report.verdict], require is not None)
 
 
 def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _parse_shape(text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    match = re.fullmatch(r"\s*([1-9]\d*)\s*[x×,]\s*([1-9]\d*)\s*", text, re.IGNORECASE)
-    if not match:
-        raise InputError(f"{text!r} is not a shape; write it as 3x4")
-    return int(match[1]), int(match[2])
 
 
 @contextmanager

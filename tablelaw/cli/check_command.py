@@ -8,7 +8,7 @@ import typer
 
 import tablelaw
 from tablelaw.cli.app import command
-from tablelaw.cli.options import AsJson, Cols, Plot, Require, Rows, draw, print_json
+from tablelaw.cli.options import AsJson, Cols, Layout, Plot, Require, Rows, draw, print_json
 from tablelaw.cli.settings import Accuracy, Paper, Set, read_pair, read_settings, read_shape
 from tablelaw.exact.errors import InputError
 
@@ -30,6 +30,7 @@ def check(
     ] = None,
     rows: Rows = None,
     cols: Cols = None,
+    layout: Layout = None,
     accuracy: Accuracy = None,
     assignments: Set = None,
     paper: Paper = False,
@@ -78,7 +79,9 @@ def check(
         if names and not is_claim and (names[-1] == "-" or Path(names[-1]).is_file())
         else None
     )
-    margins = None if (file, rows, cols) == (None, None, None) else read_margins(file, rows, cols)
+    margins = (
+        None if (file, rows, cols) == (None, None, None) else read_margins(file, rows, cols, layout)
+    )
     conjectures = load_conjectures(own) if own else []
     claims = select(names, [*PARTS, *conjectures]) if names else conjectures or None
     size = read_shape(shape) if shape else None

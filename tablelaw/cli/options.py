@@ -31,6 +31,14 @@ TableFile = Annotated[
     str | None,
     typer.Argument(metavar="[FILE]", help="An observed table, in place of --rows and --cols."),
 ]
+Layout = Annotated[
+    str | None,
+    typer.Option(
+        metavar="WORD,…",
+        help="Which numbers in FILE are not counts: header, labels, total-row, total-column, "
+        "totals, or plain for none.",
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Target = Annotated[LawName, typer.Option("--law", help="The law on tables.")]
 Require = Annotated[

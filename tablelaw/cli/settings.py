@@ -34,7 +34,10 @@ def read_pair(text: str, separators: str, example: str) -> tuple[int, int]:
 
 
 def read_shape(text: str) -> tuple[int, int]:
-    return read_pair(text, "xX×,", "--shape 3x3")
+    shape = read_pair(text, "xX×,", "--shape 3x4")
+    if min(shape) < 1:
+        raise InputError(f"{text!r} is not a shape; it must be at least 1x1")
+    return shape
 
 
 def read_settings(assignments: list[str] | None) -> dict[str, int]:

@@ -6,7 +6,7 @@ import typer
 
 import tablelaw
 from tablelaw.cli.app import command
-from tablelaw.cli.options import AsJson, Cols, Plot, Rows, TableFile, draw, print_json
+from tablelaw.cli.options import AsJson, Cols, Layout, Plot, Rows, TableFile, draw, print_json
 from tablelaw.cli.settings import Paper, Set, read_settings, read_shape
 from tablelaw.exact.errors import InputError
 
@@ -16,6 +16,7 @@ def slack(
     file: TableFile = None,
     rows: Rows = None,
     cols: Cols = None,
+    layout: Layout = None,
     shape: Annotated[
         str | None, typer.Option(metavar="MxN", help="A family with equal margins. [2x2]")
     ] = None,
@@ -43,7 +44,7 @@ def slack(
     if schedule or (file, rows, cols) != (None, None, None):
         if shape or up_to is not None:
             raise InputError("give either margins, or a family by --shape and --up-to")
-        margins = read_margins(file, rows, cols)
+        margins = read_margins(file, rows, cols, layout)
         values = tablelaw.paper_parameters(margins, None, accuracy, settings)
         names, instances = ("d", "k", "b", "h", *SETTABLE, "R"), [margins]
         about = parameters_about(values, names)

@@ -9,7 +9,17 @@ import typer
 
 import tablelaw
 from tablelaw.cli.app import command
-from tablelaw.cli.options import AsJson, Cols, Plot, Require, Rows, TableFile, draw, print_json
+from tablelaw.cli.options import (
+    AsJson,
+    Cols,
+    Layout,
+    Plot,
+    Require,
+    Rows,
+    TableFile,
+    draw,
+    print_json,
+)
 from tablelaw.cli.settings import Accuracy, Paper, Set, read_settings
 from tablelaw.exact.errors import InputError
 
@@ -29,6 +39,7 @@ def verify(
     file: TableFile = None,
     rows: Rows = None,
     cols: Cols = None,
+    layout: Layout = None,
     accuracy: Accuracy = None,
     assignments: Set = None,
     paper: Paper = False,
@@ -40,7 +51,7 @@ def verify(
     from tablelaw.cli.inputs import read_margins
     from tablelaw.exact.result import exit_status
 
-    margins = read_margins(file, rows, cols)
+    margins = read_margins(file, rows, cols, layout)
     report = tablelaw.verify_instance(margins, None, accuracy, read_settings(assignments), paper)
     draw(plot, lambda pictures: pictures.convergence(report))
     if as_json:
@@ -56,6 +67,7 @@ def law(
     file: TableFile = None,
     rows: Rows = None,
     cols: Cols = None,
+    layout: Layout = None,
     accuracy: Accuracy = None,
     assignments: Set = None,
     paper: Paper = False,
@@ -72,7 +84,7 @@ def law(
     from tablelaw.cli.inputs import read_margins
     from tablelaw.exact.lawfile import json_pieces
 
-    margins = read_margins(file, rows, cols)
+    margins = read_margins(file, rows, cols, layout)
     found = tablelaw.stage_law(stage, margins, None, accuracy, read_settings(assignments), paper)
     if out:
         found.save(out)
@@ -91,6 +103,7 @@ def graph(
     file: TableFile = None,
     rows: Rows = None,
     cols: Cols = None,
+    layout: Layout = None,
     assignments: Set = None,
     paper: Annotated[
         bool, typer.Option("--paper", help="The default here: U and L are the paper's unless set.")
@@ -104,7 +117,7 @@ def graph(
     from tablelaw.enumerate.parameters import parameters_about
     from tablelaw.exact.numbers import integer_text
 
-    margins, settings = read_margins(file, rows, cols), read_settings(assignments)
+    margins, settings = read_margins(file, rows, cols, layout), read_settings(assignments)
     found = tablelaw.exchange_graph(margins, None, settings)
     values = tablelaw.paper_parameters(margins, None, 1, settings)
     if out:

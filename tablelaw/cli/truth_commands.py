@@ -1,4 +1,4 @@
-"""The ground-truth commands: count, list, sample, marginals and statistic."""
+"""The ground-truth commands: count, list, marginals and statistic."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -9,21 +9,12 @@ import typer
 
 import tablelaw
 from tablelaw.cli.app import command
-from tablelaw.cli.options import AsJson, Cols, LawName, Rows, TableFile, Target, print_json
+from tablelaw.cli.options import AsJson, Cols, LawName, Layout, Rows, TableFile, Target, print_json
 
 if TYPE_CHECKING:
     from tablelaw.enumerate.listing import Tables
     from tablelaw.enumerate.margins import Margins, Table
     from tablelaw.exact.law import Law
-
-Layout = Annotated[
-    str | None,
-    typer.Option(
-        metavar="WORD,…",
-        help="Which numbers in FILE are not counts: header, labels, total-row, total-column, "
-        "totals, or plain for none.",
-    ),
-]
 
 
 @command("count")
@@ -110,33 +101,6 @@ def _limited(
         batch = batch if limit is None else batch[: limit - given]
         require(given := given + len(batch))
         yield batch
-
-
-@command("sample")
-def sample(
-    file: TableFile = None,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
-    size: Annotated[int, typer.Option(min=0, metavar="N", help="How many tables.")] = 1,
-    seed: Annotated[
-        int | None, typer.Option(min=0, metavar="S", help="Makes the draws repeatable.")
-    ] = None,
-    law: Target = LawName.UNIFORM,
-    as_json: AsJson = False,
-) -> None:
-    """Print exact random tables, flattened, one on each line."""
-    from tablelaw.cli.inputs import read_margins
-    from tablelaw.cli.table_output import print_tables
-    from tablelaw.exact.numbers import counted, json_integer
-    from tablelaw.truth.sampling import iter_samples
-
-    margins = read_margins(file, rows, cols, layout)
-    about = {"law": law.value, "seed": None if seed is None else json_integer(seed)}
-    print_tables(iter_samples(margins, size, seed, law), margins, about, as_json)
-    if not as_json:
-        sys.stdout.flush()
-        print(f"tablelaw: drew {counted(size, 'table')} from the {law} law", file=sys.stderr)
 
 
 @command("marginals")

@@ -1,6 +1,5 @@
 """True values beside their bounds: convergence of each stage, and slack."""
 
-from collections.abc import Sequence
 from math import log10
 from typing import Any
 
@@ -22,7 +21,7 @@ _POINTS = 128
 _FINEST = 30  # halvings that floats still show truly
 _MOST_BINS = 2000
 
-Curve = tuple[Any, Any, Sequence[float]]  # the schedule, the distance, and its bound
+Curve = tuple[Any, Any, Any]  # the schedule, the distance, and its bound
 
 
 def _walk(kernel: Kernel, masses: Integers, start: int, mixing: Mixing, accuracy: int) -> Curve:
@@ -66,7 +65,7 @@ def convergence(verification: Verification) -> Picture:
         raise InputError("no stage of this instance has anything to converge")
     title = f"Convergence on {short_margins(graph.margins)}"
     picture, panels = new_picture(title, len(curves), (2 + 3.2 * len(curves), 4.2))
-    legend = {}
+    legend: dict[str, Any] = {}
     for panel, ((name, what), (steps, distances, bounds)) in zip(
         panels, curves.items(), strict=True
     ):
@@ -82,7 +81,7 @@ def convergence(verification: Verification) -> Picture:
         panel.locator_params(axis="x", nbins=5)
         legend |= dict(zip(*panel.get_legend_handles_labels()[::-1], strict=True))
     panels[0].set_ylabel("total variation distance")
-    picture.legend(legend.values(), legend, loc="outside lower center", ncols=4, frameon=False)
+    picture.legend(handles=list(legend.values()), loc="outside lower center", ncols=4, frameon=False)
     return picture
 
 

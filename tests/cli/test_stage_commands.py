@@ -1,11 +1,14 @@
 import csv
 import json
+from pathlib import Path
 
 import networkx as nx
 import pytest
 import twin
 
 from tablelaw import load_law
+
+SAMPLERS = Path(__file__).parent.parent.parent / "examples" / "samplers.py"
 
 
 def options(case):
@@ -129,6 +132,7 @@ def test_slack_prints_a_schedule_csv_and_json(cli):
         "check lemma-4.2 --rows 1,1 --cols 1,1 --plot",
         "check theorem-4.3 --rows 1,1 --cols 1,1 --plot",
         "slack --up-to 1 --plot",
+        f"audit --sampler {SAMPLERS}:shuffle_labels --rows 2,2 --cols 2,2 --tolerance 0.5 --plot",
     ],
 )
 def test_pictures_are_drawn(cli, tmp_path, words):
