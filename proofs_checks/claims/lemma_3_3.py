@@ -63,7 +63,7 @@ def _cases(instance: Instance) -> tuple[list[_Case], dict[bool, int]]:
                 continue
             for shown in shown_sets(others, 1 + instance.effort // 50, rng):
                 old = weights.shown(shown)
-                for spill in (0, 1):
+                for spill in (False, True):
                     total = weights.capacity[fresh] + spill
                     chosen = displays(old, 2 - spill, 1 + instance.effort // 40, rng)
                     cases += [_Case(Pair(old, p, fresh, total)) for p in chosen]

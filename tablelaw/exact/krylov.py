@@ -1,11 +1,15 @@
 """(d·I − G)^t·v through the minimal polynomial of v under G, in about log t long products."""
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 from flint import fmpz_mod_poly_ctx, fmpz_poly
 from gmpy2 import invert, mpz, next_prime
 
 from tablelaw.exact.costs import Cost, product_seconds
 from tablelaw.exact.kernel import Integers, integers
+from tablelaw.exact.long_product import long_product, long_product_seconds
 from tablelaw.exact.lumping import PRIME, Operator
 from tablelaw.exact.progress import track
 
@@ -36,8 +40,10 @@ def krylov_cost(size: int, entries: int, degree: int, growth_bits: int, bits: in
     seconds = (
         product_seconds(2 * degree * entries, short, growth_bits)
         + product_seconds(2 * degree * (short // 60 + 1), short + 100 * degree + 30_000, 1)
-        + product_seconds(12, degree * bits, degree * bits)
-        + product_seconds(size * degree, bits, short // 2)
+        + product_seconds(2, degree * bits, degree * bits)
+        + 2
+        * min(_division_seconds(degree, bits), long_product_seconds(degree, degree, bits, short))
+        + long_product_seconds(degree, size, bits, short)
     )
     return Cost((size * degree * (short // 2 + 600) + (size + 24 * degree) * bits) // 8, seconds)
 
@@ -60,14 +66,41 @@ def power_by_krylov(
     if relation is None or (relation @ krylov).any():
         return None
 
+    return long_product(_power_modulo(relation, multiple, steps), krylov[:degree])
+
+
+def _power_modulo(relation: Integers, multiple: int, steps: int) -> Integers:
+    """The coefficients of (multiple − y)^steps modulo the monic `relation`."""
+    degree = len(relation) - 1
     modulus, base = fmpz_poly([int(c) for c in relation]), fmpz_poly([int(multiple), -1])
-    power = fmpz_poly([1])
+
+    def coefficients(polynomial: Any, length: int) -> Integers:
+        return integers(int(polynomial[k]) for k in range(length))
+
+    @cache
+    def overflow() -> Integers:
+        """y^degree, …, y^(2·degree − 1), each reduced."""
+        rows = [-relation[:-1]]
+        for _ in range(degree - 1):
+            rows.append(np.append(mpz(0), rows[-1][:-1]) + rows[-1][-1] * rows[0])
+        return np.array(rows)
+
+    power, short = fmpz_poly([1]), 4 * modulus.height_bits()
     for bit in track(bin(steps)[2:], "raising to the power", steps.bit_length()):
         power *= power
-        power = (power * base if bit == "1" else power) % modulus
-    coefficients = integers(int(c) for c in power.coeffs())
-    columns = track(krylov[: len(coefficients)].T, "assembling the law", generator.size)
-    return integers(coefficients @ column for column in columns)
+        power = power * base if bit == "1" else power
+        bits = power.height_bits()
+        # FLINT's division takes the short coefficients to be as long as the others.
+        if long_product_seconds(degree, degree, bits, short) < _division_seconds(degree, bits):
+            low, high = np.split(coefficients(power, 2 * degree), 2)
+            power = fmpz_poly([int(c) for c in low + long_product(high, overflow())])
+        else:
+            power %= modulus
+    return coefficients(power, degree)
+
+
+def _division_seconds(degree: int, bits: int) -> float:
+    return product_seconds(3, degree * bits, degree * bits)
 
 
 def _lift(sequence: list[int], degree: int, limit: int) -> Integers | None:

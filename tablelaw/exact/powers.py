@@ -40,9 +40,11 @@ class Propagation:
         self._steps, self._denominator = int(steps), mpz(kernel.denominator)
         self._classes, self._step = lump(kernel, start, rounds=min(self._steps // 4, 2000))
         self._start = int(self._classes[start])
-        self._generator = self._step.subtracted_from(self._denominator)
+        # A step is centre·I − generator. With its spectrum centred, the powers grow least.
+        self._centre = self._denominator - kernel.leaving.max() // 2
+        self._generator = self._step.subtracted_from(self._centre)
         self._step_bits = (self._denominator - 1).bit_length()
-        self._growth_bits = 1 + int(abs(self._generator.entries).max()).bit_length()
+        self._growth_bits = int(abs(self._generator.entries).max()).bit_length()
         self.bits = self._steps * self._step_bits
 
     @cached_property
@@ -70,7 +72,7 @@ class Propagation:
         values = None
         if degree:
             values = power_by_krylov(
-                self._generator, self._start, degree, self._denominator, self._steps
+                self._generator, self._start, degree, self._centre, self._steps
             )
         if values is None:
             values = integers(np.arange(self._step.size) == self._start)

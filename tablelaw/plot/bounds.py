@@ -81,7 +81,9 @@ def convergence(verification: Verification) -> Picture:
         panel.locator_params(axis="x", nbins=5)
         legend |= dict(zip(*panel.get_legend_handles_labels()[::-1], strict=True))
     panels[0].set_ylabel("total variation distance")
-    picture.legend(handles=list(legend.values()), loc="outside lower center", ncols=4, frameon=False)
+    picture.legend(
+        handles=list(legend.values()), loc="outside lower center", ncols=4, frameon=False
+    )
     return picture
 
 

@@ -6,12 +6,14 @@ from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tablelaw import OverBudget
+from tablelaw import OverBudget, exchange_graph
 from tablelaw.exact import lumping
-from tablelaw.exact.kernel import Kernel
+from tablelaw.exact.kernel import Kernel, integers
 from tablelaw.exact.krylov import likely_degree, power_by_krylov
+from tablelaw.exact.long_product import modular_product
 from tablelaw.exact.lumping import lump
 from tablelaw.exact.powers import Propagation, propagate
+from tablelaw.verify.kernels import SmallChain
 
 
 def stepped(kernel, start, steps):
@@ -53,6 +55,28 @@ def test_the_recurrence_matches_single_steps(kernel, steps):
     degree = likely_degree(generator, classes[0])
     values = power_by_krylov(generator, classes[0], degree, kernel.denominator, steps)
     assert [mpq(v, kernel.denominator**steps) for v in values[classes]] == stepped(kernel, 0, steps)
+
+
+@given(st.randoms(), st.integers(1, 9), st.integers(0, 9000), st.integers(0, 1500), st.booleans())
+def test_the_modular_product_matches_a_plain_one(rng, rows, long_bits, short_bits, extreme):
+    def numbers(count, bits):
+        draw = (lambda: 2**bits - 1) if extreme else (lambda: rng.getrandbits(rng.randint(0, bits)))
+        return integers(rng.choice((1, 1, -1)) * draw() for _ in range(count))
+
+    vector, matrix = numbers(rows, long_bits), numbers(3 * rows, short_bits).reshape(rows, 3)
+    assert list(modular_product(vector, matrix)) == list(vector @ matrix)
+
+
+def test_a_long_walk_on_a_real_graph_matches_modular_steps():
+    graph = exchange_graph([4, 3], [2, 3, 2])
+    kernel, steps = SmallChain(graph).ideal_kernel(14), 3000
+    numerators, denominator = propagate(kernel, 0, steps)
+    _, step = lump(kernel, 0, rounds=0)
+    law = (np.arange(kernel.size) == 0).astype(np.int64)
+    for _ in range(steps):
+        law = step.modular(law)
+    scale = kernel.denominator**steps // denominator
+    assert list(numerators * scale % lumping.PRIME) == list(law)
 
 
 def test_a_recurrence_of_too_low_a_degree_is_not_trusted():
