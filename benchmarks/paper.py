@@ -8,7 +8,7 @@ import numpy as np
 import plain
 from flint import fmpz_mat
 from harness import Case, Contender, Missing, run_command
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, eye_array
 from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import eigsh
 
@@ -114,7 +114,8 @@ def gap_case(margins, exact_peer=False):
 
     def scipy_gap():
         start = np.random.default_rng(0).random(network.size)
-        return max(eigsh(matrix, 2, which="SA", v0=start, tol=1e-3, return_eigenvectors=False))
+        shifted = matrix + eye_array(network.size)  # or it misses the eigenvalue 0
+        return max(eigsh(shifted, 2, which="SA", v0=start, tol=1e-4, return_eigenvectors=False)) - 1
 
     def sympy_gap():
         import sympy
@@ -204,7 +205,9 @@ def cases(seed):
     yield dense_case(random_margins(rng, (2, 3), 20))
     yield dense_case(M((20, 25), (12, 15, 18)), B=3)
     yield dense_case(random_margins(rng, (3, 3), 14))
-    yield dense_case(M((5, 5, 5), (5, 5, 5)))
+    yield dense_case(random_margins(rng, (2, 3), 20), H=20_000)
+    yield dense_case(M((20, 25), (12, 15, 18)), B=3, H=16_000)
+    yield dense_case(random_margins(rng, (3, 3), 14), H=6000)
     yield sampler_case(M((2, 2, 2), (2, 2, 2)), 20)
     yield sampler_case(M((2, 2), (2, 2)), 3, q_s=14)
     yield sampler_case(M((1, 4, 4), (1, 4, 4)), 50)

@@ -9,11 +9,13 @@ import tablelaw
 
 
 def margins(rng):
-    total = rng.randint(2, 12)
+    """Of N items dealt at random into a table with two or three lines each way."""
+    total = rng.randint(4, 12)
 
     def side():
-        cuts = [0, *sorted(rng.randint(0, total) for _ in range(rng.randint(1, 2))), total]
-        return [cuts[k + 1] - cuts[k] for k in range(len(cuts) - 1)]
+        lines = range(rng.choice((2, 3, 3)))
+        dealt = rng.choices(lines, [1 + 2 * rng.random() for _ in lines], k=total)
+        return [dealt.count(line) for line in lines]
 
     return side(), side()
 

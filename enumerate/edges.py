@@ -23,9 +23,7 @@ class Keys:
         least = states.bases.min(axis=0)
         spans = (states.bases.max(axis=0) - least + 2).tolist()
         *places, whole = accumulate([cells, *reversed(spans)], mul)
-        # Spare low bits hold a position, so that a plain sort does the work of an argsort.
-        self.spare = (2 * (len(states) + cells * states.transversals)).bit_length()
-        self.dtype = np.int64 if whole << self.spare < 2**63 else object
+        self.dtype = np.int64 if whole < 2**63 else object
         self.place = np.array(places[::-1], self.dtype)
         self.nonzero = states.bases[: states.transversals] > least
         self.base = ((states.bases - least).astype(self.dtype) @ self.place)[states.base]
@@ -42,20 +40,23 @@ def unit_exchanges(states: States, keys: Keys) -> tuple[Indices, Indices]:
     above = _cliques(
         [raised.ravel(), (raised - keys.place)[keys.nonzero], filled, filled + keys.place[s]],
         np.concatenate([owners, owners[keys.nonzero.ravel()], defects]),
-        keys,
     )
     emptied = common + s
-    below = _cliques([emptied, emptied + keys.place[t]], defects, keys)
+    below = _cliques([emptied, emptied + keys.place[t]], defects)
     heads, tails = zip(*above, *below, strict=True)
     return np.concatenate(heads), np.concatenate(tails)
 
 
-def _cliques(parts: list[Any], owners: Indices, keys: Keys) -> list[tuple[Indices, Indices]]:
+def _cliques(parts: list[Any], owners: Indices) -> list[tuple[Indices, Indices]]:
     """All pairs of owners whose keys are equal."""
-    packed = np.concatenate(parts) << keys.spare | owners
+    # The owner goes in a key's low bits, so that a plain sort does the work of an argsort.
+    keys, spare = np.concatenate(parts), int(owners.max(initial=0)).bit_length()
+    if keys.dtype == object or int(keys.max(initial=0)) << spare >= 2**63:
+        keys = np.unique(keys, return_inverse=True)[1]
+    packed = keys << spare | owners
     packed.sort()
-    owners = (packed & ((1 << keys.spare) - 1)).astype(np.int64, copy=False)
-    packed >>= keys.spare
+    owners = packed & ((1 << spare) - 1)
+    packed >>= spare
     same = np.append(packed[1:] == packed[:-1], False)
     pairs, at, distance = [], np.flatnonzero(same), 1
     while True:

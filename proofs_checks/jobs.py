@@ -57,7 +57,7 @@ class Job:
 
     def run(self) -> Outcome:
         instance = self.instance()
-        # Threads would change the last bits of the floats that guide a certificate.
+        # Threads would change the last bits of the floats that guide a search.
         with threadpool_limits(1):
             parts = track(self.parts, "claims", len(self.parts))
             results = tuple(self.result(part, instance) for part in parts)

@@ -13,7 +13,7 @@ from tablelaw.exact.first_success import FirstSuccessLaw
 from tablelaw.exact.kernel import Integers, Kernel
 from tablelaw.exact.law import Law, Origin, cancel_twos
 from tablelaw.exact.numbers import Rational, brief, lg
-from tablelaw.exact.powers import likely_cost, propagate
+from tablelaw.exact.powers import Propagation, likely_cost
 from tablelaw.exact.progress import track
 from tablelaw.verify.dense_law import dense_law, listed_tables, trial_cost
 from tablelaw.verify.kernels import SmallChain
@@ -85,13 +85,17 @@ class ExactStages:
         return likely_cost(size, entries, step_bits, self.parameters.T)
 
     @cached_property
-    def chain_numerators(self) -> tuple[Integers, int]:
-        """The law after T steps of Q from X₀, in the graph's order of states."""
-        steps = self.parameters.T if len(self.graph.states) > 1 else 0
-        if steps:
+    def propagation(self) -> Propagation:
+        steps = self.parameters.T
+        if len(self.graph.states) > 1:
             bits = roughly(steps * self.step_bits)
             require(f"propagating numerators of {bits} bits", *self.hoped_cost(self.step_bits))
-        return propagate(self.kernel, self.graph.states.start, steps)
+        return Propagation(self.kernel, self.graph.states.start, steps)
+
+    @cached_property
+    def chain_numerators(self) -> tuple[Integers, int]:
+        """The law after T steps of Q from X₀, in the graph's order of states."""
+        return self.propagation.run()
 
     @cached_property
     def chain(self) -> Law:

@@ -17,7 +17,7 @@ from tablelaw.exact.law import Law, cancel_twos
 from tablelaw.exact.network import Network
 from tablelaw.exact.numbers import Rational
 from tablelaw.exact.progress import track
-from tablelaw.sampler.rules import Shift, accepts, shift
+from tablelaw.sampler.rules import Shift, accepts, lowering, shift
 
 
 class SmallChain:
@@ -68,9 +68,7 @@ class SmallChain:
             pairs = zip(law.outcomes, law.numerators, strict=True)
             return sum(n for a, n in pairs if accepts(a, change)) * (common // law.denominator)
 
-        numerators = self._per_move(
-            lambda x, change: accepted(x, tuple(item for item in change.items() if item[1] < 0))
-        )
+        numerators = self._per_move(lambda x, change: accepted(x, tuple(lowering(change).items())))
         return self._kernel(numerators, common, q_s)
 
     def _kernel(self, numerators: Integers, common: int, q_s: int) -> Kernel:

@@ -33,7 +33,7 @@ from tablelaw.verify.exact_stages import ExactStages, check_chain_parameters
 from tablelaw.verify.kernels import SmallChain
 from tablelaw.verify.mixing_bounds import ceiling, trials_for
 
-QUICK_SECONDS = 12  # exact digits are preferred to an enclosure while a step takes less than this
+QUICK_SECONDS = 8  # exact digits are preferred to an enclosure while a step takes less than this
 
 _MODEST_GRAPH = 64 * 2**20  # bytes, which is about 100,000 states
 _MODEST_FREE_CELLS = 4
@@ -180,7 +180,7 @@ class Tuner:
                 if error <= 2.0**-accuracy:
                     steps = self.settings.get("T", steps)
                     stages.parameters = replace(values, T=steps)
-                    return stages if fits(*stages.hoped_cost(stages.step_bits, lumping=2)) else None
+                    return stages if fits(*stages.propagation.cost) else None
         return None
 
 

@@ -9,6 +9,7 @@ from tablelaw.exact.inertia import (
     is_semidefinite,
     null_basis,
     positive_eigenvalues,
+    restricted,
 )
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
@@ -42,12 +43,13 @@ class _Case:
     def g(self) -> list[Any]:
         return self.pair.g(self.basis)
 
-    def square(self, j: int) -> Any:
-        """u_j·g_j²."""
-        return self.pair.u(j) * np.outer(self.g[j], self.g[j])
+    @cached_property
+    def squares(self) -> list[Any]:
+        """u_j·g_j², indexed as g is."""
+        return [np.outer(self.pair.u(j) * g, g) for j, g in enumerate(self.g)]
 
     def restricted(self, matrix: Any) -> Any:
-        return self.basis.T @ matrix @ self.basis
+        return restricted(matrix, self.basis)
 
 
 def _cases(instance: Instance) -> tuple[list[_Case], dict[bool, int]]:
@@ -55,11 +57,12 @@ def _cases(instance: Instance) -> tuple[list[_Case], dict[bool, int]]:
     cases, possible, rng = [], {False: 0, True: 0}, instance.random("pairs")
     for eta in ETAS:
         weights = instance.shared(softened)[eta]
+        tried = instance.some(weights.cells, 1 + instance.effort // 2)
         for k, fresh in enumerate(weights.cells):
             others = [cell for cell in weights.cells if cell != fresh]
             for spill in (False, True):
                 possible[spill] += count_displays(weights, (), others, 2 - spill)
-            if k % len(ETAS) != ETAS.index(eta):
+            if k % len(ETAS) != ETAS.index(eta) or fresh not in tried:
                 continue
             for shown in shown_sets(others, 1 + instance.effort // 50, rng):
                 old = weights.shown(shown)
@@ -101,9 +104,9 @@ def second_difference(instance: Instance, tally: Tally) -> Result:
             j
             for j in case.pair.shown_values
             if not is_semidefinite(
-                case.square(j - 1)
-                - 2 * case.square(j)
-                + case.square(j + 1)
+                case.squares[j - 1]
+                - 2 * case.squares[j]
+                + case.squares[j + 1]
                 - case.restricted(case.pair.V(j))
             )
         ]
@@ -118,7 +121,7 @@ def weighted_sum(instance: Instance, tally: Tally) -> Result:
     cases, possible = instance.shared(_cases)
     best: Enclosure | None = None
     for case in (case for case in cases if case.spills):
-        squares = sum(case.square(j) for j in case.pair.shown_values)
+        squares = sum(case.squares)
         form = -case.restricted(case.pair.weighted_V)
         if not is_semidefinite(form - 2 * squares):
             tally.that(False, case.witness)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -30,13 +31,22 @@ class SeededBits(BitSource):
     def __init__(self, seed: int | np.random.Generator | None = None) -> None:
         self._generator = np.random.default_rng(seed)
         super().__init__(random.Random(self._generator.bytes(32)).getrandbits)
+        self._runs: dict[tuple[int, int, int], list[list[int]]] = {}
 
     def codes_below(self, limit: int, width: int, count: int) -> Iterable[int]:
-        if count < 16 or width > 63:
-            yield from super().codes_below(limit, width, count)
-            return
-        for start in range(0, count, _BULK):
-            size = min(_BULK, count - start)
-            self.bits_read += width * size
-            codes = self._generator.integers(1 << width, size=size)
-            yield from codes[codes < limit].tolist()
+        if width > 63 or not count:
+            return super().codes_below(limit, width, count)
+        if count > _BULK:
+            sizes = (min(_BULK, count - start) for start in range(0, count, _BULK))
+            return chain.from_iterable(self.codes_below(limit, width, size) for size in sizes)
+        self.bits_read += width * count
+        if not (runs := self._runs.get((limit, width, count))):
+            runs = self._runs[limit, width, count] = self._drawn_ahead(limit, width, count)
+        return runs.pop()
+
+    def _drawn_ahead(self, limit: int, width: int, count: int) -> list[list[int]]:
+        """Many independent runs at once, since a call to NumPy costs as much as a short one."""
+        codes = self._generator.integers(1 << width, size=(min(256, _BULK // count), count))
+        kept = codes < limit
+        flat, ends = codes[kept].tolist(), np.cumsum(np.count_nonzero(kept, axis=1)).tolist()
+        return [flat[start:end] for start, end in pairwise([0, *ends])]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 Words = NDArray[np.int64]
 
-UNIT_BITS = 40  # fixed point: the integer 2^40 stands for 1
+UNIT_BITS = 46  # fixed point: the integer 2^46 stands for 1
 
 
 def shifted_product(left: Words, right: Words, shift: int) -> tuple[Words, int]:
@@ -23,12 +23,13 @@ def shifted_product(left: Words, right: Words, shift: int) -> tuple[Words, int]:
     right_limbs = _limbs(right, room - left_width)
     for left_place, left_limb in _limbs(left, left_width):
         for right_place, right_limb in right_limbs:
+            place, error = left_place + right_place - shift, error + 1
+            if place <= -53:  # the whole product is below one unit
+                continue
             product = (left_limb @ right_limb).astype(np.int64)
-            place = left_place + right_place - shift
             if _bit_length(product) + place > 58:
                 raise OverflowError("the product does not fit in a machine word")
-            total += product << place if place >= 0 else product >> min(-place, 63)
-            error += 1
+            total += product << place if place >= 0 else product >> -place
     return total, error
 
 
@@ -49,12 +50,12 @@ def exceeds_identity(matrix: Words, multiple: int) -> bool:
     For any G, that holds if matrix − multiple·I − GGᵀ is diagonally dominant.
     """
     size = len(matrix)
-    if multiple > 2**50 or _bit_length(matrix) > 50 or not np.array_equal(matrix, matrix.T):
+    if multiple > 2**52 or _bit_length(matrix) > 52 or not np.array_equal(matrix, matrix.T):
         return False
     identity = np.eye(size, dtype=np.int64)
     matrix = matrix - multiple * identity
     try:
-        guess = np.linalg.cholesky((matrix - 24 * size * identity) / 2.0**UNIT_BITS)
+        guess = np.linalg.cholesky((matrix - 32 * size * identity) / 2.0**UNIT_BITS)
     except np.linalg.LinAlgError:
         return False
     factor = np.rint(guess * 2.0**UNIT_BITS).astype(np.int64)

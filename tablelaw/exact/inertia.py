@@ -39,6 +39,15 @@ def null_basis(functional: Any) -> Matrix:
     return np.delete(identity, pivot, axis=1)
 
 
+def restricted(matrix: Matrix, basis: Matrix) -> Matrix:
+    """basisᵀ·matrix·basis, skipping the zeros, which are most of a null basis."""
+    supports = [np.flatnonzero(column.astype(bool)) for column in basis.T]
+    for _ in range(2):
+        rows = (basis[support, k] @ matrix[support] for k, support in enumerate(supports))
+        matrix = np.array(list(rows), object).reshape(len(supports), matrix.shape[1]).T
+    return matrix
+
+
 def greatest_multiple(small: Matrix, large: Matrix, known: Rational) -> Enclosure:
     """The greatest c with c·small ⪯ large, to 1%.
 

@@ -45,7 +45,8 @@ def krylov_cost(size: int, entries: int, degree: int, growth_bits: int, bits: in
         * min(_division_seconds(degree, bits), long_product_seconds(degree, degree, bits, short))
         + long_product_seconds(degree, size, bits, short)
     )
-    return Cost((size * degree * (short // 2 + 600) + (size + 24 * degree) * bits) // 8, seconds)
+    memory = (size * degree * (short + 600) + (size + 24 * degree) * bits) // 8
+    return Cost(memory, seconds + product_seconds(size * degree, short, short // 2))
 
 
 def power_by_krylov(

@@ -37,7 +37,8 @@ class Propagation:
     """A planned computation of the law after `steps` steps from the state `start`."""
 
     def __init__(self, kernel: Kernel, start: int, steps: int) -> None:
-        self._steps, self._denominator = int(steps), mpz(kernel.denominator)
+        self._steps = int(steps) if kernel.numerators.any() else 0
+        self._denominator = mpz(kernel.denominator)
         self._classes, self._step = lump(kernel, start, rounds=min(self._steps // 4, 2000))
         self._start = int(self._classes[start])
         # A step is centre·I − generator. With its spectrum centred, the powers grow least.
@@ -47,19 +48,24 @@ class Propagation:
         self._growth_bits = int(abs(self._generator.entries).max()).bit_length()
         self.bits = self._steps * self._step_bits
 
-    @cached_property
+    @property
     def _plan(self) -> tuple[Cost, int]:
         """The cost, and the degree of the recurrence to use, or 0 to take every step."""
         shape = self._step.size, len(self._step.entries)
         stepping = stepping_cost(*shape, self._step_bits, self._steps)
+        if self._steps < 8:
+            return stepping, 0
         hopeful = krylov_cost(*shape, shape[0] // 4 + 1, self._growth_bits, self.bits)
         if shape[0] > _MOST_KRYLOV_STATES or _preference(hopeful) >= _preference(stepping):
             return stepping, 0
         if not fits(*hopeful):
             return krylov_cost(*shape, shape[0], self._growth_bits, self.bits), shape[0]
-        degree = likely_degree(self._generator, self._start)
-        krylov = krylov_cost(*shape, degree, self._growth_bits, self.bits)
-        return min((stepping, 0), (krylov, degree), key=lambda plan: _preference(plan[0]))
+        krylov = krylov_cost(*shape, self._degree, self._growth_bits, self.bits)
+        return min((stepping, 0), (krylov, self._degree), key=lambda plan: _preference(plan[0]))
+
+    @cached_property
+    def _degree(self) -> int:
+        return likely_degree(self._generator, self._start)
 
     @property
     def cost(self) -> Cost:
@@ -84,6 +90,4 @@ class Propagation:
 
 def propagate(kernel: Kernel, start: int, steps: int) -> tuple[Integers, int]:
     """The exact law after `steps` steps from `start`, as numerators and their denominator."""
-    if not kernel.numerators.any():
-        return integers(np.arange(kernel.size) == start), 1
     return Propagation(kernel, start, steps).run()

@@ -11,12 +11,15 @@ least λ if A = Laplacian − λ·masses has at most one negative eigenvalue, wh
 """
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
 from gmpy2 import mpq, mpz
 from scipy.linalg import LinAlgError, eigh
 from scipy.sparse import coo_array, diags_array
+from threadpoolctl import ThreadpoolController
 
 from tablelaw.exact.budget import fits, require
 from tablelaw.exact.definite import UNIT_BITS, Words, exceeds_identity, shifted_product
@@ -25,8 +28,11 @@ from tablelaw.exact.kernel import Indices, Integers, integers
 from tablelaw.exact.network import Network
 from tablelaw.exact.numbers import Rational
 
-_UNIT = 2.0**UNIT_BITS
+_BITS = 40  # of the sparse pencil's fixed point, which leaves room in a word for Z
+_FINER = UNIT_BITS - _BITS
+_UNIT = 2.0**_BITS
 _SMALL = 250  # up to this many vertices, a core saves nothing
+_TOLERANCES = (3e-3, 4e-4, 1e-4, 1e-5, 1e-6)
 _SHORTFALLS = (1 / 200, 1 / 16, 1 / 2)  # how far below the guess to try for a proof
 
 
@@ -34,7 +40,7 @@ def certified_gap(network: Network) -> Enclosure:
     """Enclose min Energy/Variance, for a network with two or more vertices of positive mass.
 
     The ends are within 1% of each other, unless the network is too large for the budget or its
-    gap is below about 10⁻⁷ of its degrees. Then they are still rigorous, but further apart.
+    gap is below about 10⁻⁸ of its degrees. Then they are still rigorous, but further apart.
     """
     labels = network.components()
     massive = network.masses.astype(bool)
@@ -44,10 +50,17 @@ def certified_gap(network: Network) -> Enclosure:
     cores = [np.flatnonzero(network.masses.astype(bool))]
     if network.core is not None and network.size > _SMALL and len(network.core) > 1:
         cores.insert(0, network.core)
-    for core in cores:
-        if fits(*_cost(network, len(core))) and (gap := _gap_through(network, core)):
-            return gap
+    # More threads are slower at these sizes, and would change the last bits of the guess.
+    with _blas().limit(limits=1):
+        for core in cores:
+            if fits(*_cost(network, len(core))) and (gap := _gap_through(network, core)):
+                return gap
     return tree_gap(network)
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController()
 
 
 def _cost(network: Network, core: int) -> tuple[float, float]:
@@ -105,8 +118,8 @@ class _Scaled:
 
     @staticmethod
     def _fixed(values: Integers, shifts: Integers, factor: Rational) -> Words:
-        scaled = values * (factor.numerator << UNIT_BITS) // factor.denominator
-        return np.array([int(x) for x in scaled >> shifts], np.int64)
+        scaled = values * (factor.numerator << _BITS) // factor.denominator
+        return (scaled >> shifts).astype(np.int64)
 
     def below(self, level: float) -> Any:
         """An integer matrix that is at most the scaled Laplacian − gap(level)·masses."""
@@ -137,18 +150,17 @@ def _gap_through(network: Network, core: Indices) -> Enclosure | None:
     pencil = _Scaled(network, np.concatenate([core, rest]))
     try:
         with np.errstate(all="raise", under="ignore"):
-            guess = _refine(pencil, 0.0, np.zeros((len(rest), len(core)), np.float32), 0.1)
-            if len(rest):
-                guess = _refine(pencil, 0.97 * guess.level, guess.extension, 0.01)
-            for shortfall in _SHORTFALLS:
-                for tolerance in (1e-3, 1e-5)[: 2 if len(rest) else 1]:
-                    if len(rest):
-                        level = (1 - shortfall) * guess.level
-                        guess = _refine(pencil, level, guess.extension, tolerance)
-                    level = (1 - shortfall) * guess.level
-                    if _one_negative_at_most(pencil.below(level), guess):
-                        upper = _quotient(network, pencil.unscaled(guess.second))
-                        return Enclosure.between(pencil.gap(level), upper)
+            guess = _refine(pencil, 0.0, np.zeros((len(rest), len(core)), np.float32), 0.02)
+            if guess.level < 1e-3:  # too small for single precision
+                guess.extension = guess.extension.astype(float)
+            for shortfall, tolerance in product(_SHORTFALLS, _TOLERANCES if len(rest) else [0]):
+                level = (1 - shortfall) * guess.level
+                if len(rest):
+                    guess = _refine(pencil, level, guess.extension, tolerance)
+                settled = abs((1 - level / guess.level) / shortfall - 1) < 0.7
+                if settled and _one_negative_at_most(pencil.below(level), guess):
+                    upper = _quotient(network, pencil.unscaled(guess.second))
+                    return Enclosure.between(pencil.gap(level), upper)
     except (LinAlgError, FloatingPointError, OverflowError):
         pass  # a poor guess proves nothing, and the caller has other ways
     return None
@@ -162,11 +174,13 @@ def _refine(pencil: _Scaled, level: float, extension: Any, tolerance: float) -> 
     weighted = extension * np.sqrt(pencil.masses[k:, None]).astype(extension.dtype)
     mass = np.diag(pencil.masses[:k]) + weighted.T @ weighted
     values, vectors = eigh(form, mass, subset_by_index=(0, 1))
-    if not 0 < level + values[1] < 2**8:
+    if not -1e-4 < level + values[1] < 2**8:
         raise LinAlgError("the guess is out of the range of the fixed point")
     square = mass @ vectors[:, 0] * np.sqrt(2 * (values[1] - values[0]))
     second = np.concatenate([vectors[:, 1], extension @ vectors[:, 1].astype(extension.dtype)])
-    return _Guess(extension, level + values[1], second, square / min(1, np.linalg.norm(square)))
+    return _Guess(
+        extension, max(level + values[1], 1e-9), second, square / min(1, np.linalg.norm(square))
+    )
 
 
 def _solve(matrix: Any, right: Any, start: Any, tolerance: float) -> tuple[Any, Any]:
@@ -198,18 +212,18 @@ def _one_negative_at_most(matrix: Any, guess: _Guess) -> bool:
     if len(guess.extension):
         floor = _least_eigenvalue_floor(matrix[k:, k:], 62 - row_bits)
         bits = min(20, 61 - row_bits - int(np.abs(guess.extension).max()).bit_length())
-        if floor <= 0 or bits < 1:
+        if floor <= 0 or bits < _FINER:
             return False
         extension = np.rint(guess.extension * 2.0**bits).astype(np.int64)
         image = matrix @ np.vstack([np.eye(k, dtype=np.int64) << bits, extension])
         residual = image[k:]
-        correction, error = shifted_product(extension.T, residual, 2 * bits)
-        schur = (image[:k] >> bits) + correction
+        correction, error = shifted_product(extension.T, residual, 2 * bits - _FINER)
+        schur = (image[:k] >> bits - _FINER) + correction
         schur = np.triu(schur) + np.triu(schur, 1).T
-        loss = k * (error + 1) + (_square_sum_ceiling(residual) >> 2 * bits) // floor + 2
+        loss = k * (error + 1) + (_square_sum_ceiling(residual) >> 2 * bits - _FINER) // floor + 2
     else:
-        schur, loss = matrix.toarray(), 0
-    square = np.rint(np.clip(guess.square, -16, 16) * 2.0 ** (UNIT_BITS // 2)).astype(np.int64)
+        schur, loss = matrix.toarray() << _FINER, 0
+    square = np.rint(np.clip(guess.square, -4, 4) * 2.0 ** (UNIT_BITS // 2)).astype(np.int64)
     return exceeds_identity(schur + np.outer(square, square), loss)
 
 

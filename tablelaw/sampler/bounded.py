@@ -1,6 +1,7 @@
 """The bounded sampler of section 6: within 2^(−k) of uniform, in a fixed number of bits."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property
 
 from tablelaw.enumerate.layout import Layout
 from tablelaw.enumerate.margins import Margins, Table
@@ -8,7 +9,20 @@ from tablelaw.enumerate.parameters import Parameters
 from tablelaw.exact.bits import BitSource
 from tablelaw.exact.law import Views
 from tablelaw.sampler.dense import DenseSampler
-from tablelaw.sampler.rules import Shift, accepts, shift
+from tablelaw.sampler.rules import Shift, accepts, lowering, shift
+
+
+class _Place:
+    """A state, linked to its neighbours once the walk has been there."""
+
+    def __init__(self, state: Views, layout: Layout, place_of: Callable[[Views], "_Place"]) -> None:
+        self.state, self.block = state, layout.block(state)
+        self._layout, self._place_of = layout, place_of
+
+    @cached_property
+    def moves(self) -> list[tuple["_Place", Shift]]:
+        others = map(self._place_of, self._layout.neighbours(self.state))
+        return [(other, lowering(shift(self.block, other.block))) for other in others]
 
 
 class BoundedSampler:
@@ -17,29 +31,25 @@ class BoundedSampler:
     def __init__(self, layout: Layout, parameters: Parameters, max_degree: int) -> None:
         self.layout, self.parameters, self._max_degree = layout, parameters, max_degree
         self._dense = cache(lambda block: DenseSampler(block, parameters))
-        self._moves = cache(self._find_moves)
-
-    def _find_moves(self, state: Views) -> tuple[Margins, list[tuple[Views, Shift]]]:
-        block, neighbours = self.layout.block(state), self.layout.neighbours(state)
-        return block, [(other, shift(block, self.layout.block(other))) for other in neighbours]
+        self._place: Callable[[Views], _Place] = cache(lambda x: _Place(x, layout, self._place))
 
     def complete(self, block: Margins, bits: BitSource) -> Table:
         return self._dense(block).draw(bits) if block.free_cells else block.greedy_table()
 
     def walk(self, state: Views, steps: int, bits: BitSource) -> Views:
-        block, moves = self._moves(state)
+        place = self._place(state)
+        degree = len(place.moves)
         for code in bits.codes_below(self._max_degree, self.parameters.q_s, steps):
-            if code < len(moves):
-                other, change = moves[code]
+            if code < degree:
+                other, change = place.moves[code]
                 # A shift that lowers no entry is accepted whatever the completion would be.
-                lowers = change and min(change.values()) < 0
-                if not lowers or accepts(self.complete(block, bits), change):
-                    state, (block, moves) = other, self._moves(other)
-        return state
+                if not change or accepts(self.complete(place.block, bits), change):
+                    place, degree = other, len(other.moves)
+        return place.state
 
     def trial(self, bits: BitSource) -> Table | None:
         state = self.walk(self.layout.start, self.parameters.T, bits)
-        return self.layout.unpad(state, self.complete(self._moves(state)[0], bits))
+        return self.layout.unpad(state, self.complete(self._place(state).block, bits))
 
     def draw(self, bits: BitSource) -> Table:
         if not self.layout.margins.is_trivial:

@@ -1,12 +1,14 @@
 """The dense sampler of section 5: a nearly uniform table of one block."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from tablelaw.enumerate.bins import Bin, Bins
 from tablelaw.enumerate.margins import Margins, Table
 from tablelaw.enumerate.parameters import Parameters
 from tablelaw.exact.bits import BitSource
 from tablelaw.sampler.rules import bin_moves, offset_width
+
+_REMEMBERED = 4096  # tables of a block
 
 
 class DenseSampler:
@@ -16,13 +18,14 @@ class DenseSampler:
         self.bins, self._parameters = Bins(block, parameters), parameters
         exponent = cache(self.bins.exponent)
         self._moves = cache(lambda corner: bin_moves(corner, self.bins.side, exponent))
+        self._table = lru_cache(_REMEMBERED)(self._table_if_nonnegative)
 
     def walk(self, corner: Bin, steps: int, bits: BitSource) -> Bin:
-        moves = self._moves(corner)
-        for code in bits.codes_below(len(moves), self._parameters.q_bin, steps):
-            target, zeros_needed = moves[code]
+        moves_at = self._moves
+        for code in bits.codes_below(2 * len(corner), self._parameters.q_bin, steps):
+            target, zeros_needed = moves_at(corner)[code]
             if not (zeros_needed and bits.take(zeros_needed)):
-                corner, moves = target, self._moves(target)
+                corner = target
         return corner
 
     def offset(self, width: int, bits: BitSource) -> int:
@@ -32,7 +35,10 @@ class DenseSampler:
     def trial(self, bits: BitSource) -> Table | None:
         corner = self.walk((0,) * self.bins.dimension, self._parameters.H, bits)
         pairs = zip(self.bins.widths, corner, strict=True)
-        table = self.bins.table([w * v + self.offset(w, bits) for w, v in pairs])
+        return self._table(*[w * v + self.offset(w, bits) for w, v in pairs])
+
+    def _table_if_nonnegative(self, *free_values: int) -> Table | None:
+        table = self.bins.table(free_values)
         return table if min(map(min, table)) >= 0 else None
 
     def draw(self, bits: BitSource) -> Table:

@@ -35,5 +35,10 @@ def shift(source: Margins, target: Margins) -> Shift:
     return {cell: change for cell, change in entries.items() if change}
 
 
+def lowering(change: Shift) -> Shift:
+    """The part of a shift that decides whether a completion accepts it."""
+    return {cell: amount for cell, amount in change.items() if amount < 0}
+
+
 def accepts(completion: Table, change: Shift) -> bool:
     return all(completion[i][j] + amount >= 0 for (i, j), amount in change.items())

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from networks import network, random_network
 
 from tablelaw.exact.cuts import conductance, good_cut_ratio
-from tablelaw.exact.inertia import greatest_multiple, null_basis, positive_eigenvalues
+from tablelaw.exact.inertia import greatest_multiple, null_basis, positive_eigenvalues, restricted
 from tablelaw.exact.kernel import integers
 from tablelaw.exact.resistance import resistance
 
@@ -36,6 +36,8 @@ def test_an_asymmetric_matrix_has_no_inertia():
 def test_the_null_basis_spans_the_kernel(functional):
     basis = null_basis(integers(functional))
     assert not np.any(integers(functional) @ basis)
+    matrix = integers(range(len(functional) ** 2)).reshape(len(functional), -1)
+    assert np.array_equal(restricted(matrix, basis), basis.T @ matrix @ basis)
     assert np.linalg.matrix_rank(np.c_[basis.astype(float), np.zeros(len(functional))]) == len(
         functional
     ) - any(functional)

@@ -95,8 +95,8 @@ def test_the_limb_product_is_within_its_stated_error(seed, left_bits, right_bits
 
 
 def test_definiteness_is_only_claimed_when_true(monkeypatch):
-    matrix = np.array([[2, 1], [1, 2]]) << 38
-    assert exceeds_identity(matrix, 2**38 - 10**4)
-    assert not exceeds_identity(matrix, 2**38)
+    matrix = np.array([[2, 1], [1, 2]]) << 44
+    assert exceeds_identity(matrix, 2**44 - 10**4)
+    assert not exceeds_identity(matrix, 2**44)
     monkeypatch.setattr(np.linalg, "cholesky", lambda m: np.eye(2) / 4)
-    assert not exceeds_identity(matrix, 2**38)
+    assert not exceeds_identity(matrix, 2**44)
