@@ -1,8 +1,7 @@
 """Cases for the audits' two speed targets: python benchmarks/harness.py audit_speed
 
 The peers are yardsticks. The explorer may add three times the cost of running the sampler once
-for each path. A million draws may take twice NumPy's time to load them, plus a second, beside
-the time for the true marginals.
+for each path. A million draws may take twice NumPy's time to load them, plus a second.
 """
 
 import random
@@ -15,7 +14,6 @@ from harness import Case, Contender
 
 from tablelaw import audit_draws, audit_sampler
 from tablelaw.exact.user_code import load_module
-from tablelaw.truth.marginals import cell_marginals
 from tablelaw.truth.sampling import sample_tables
 
 SAMPLERS = load_module(Path(__file__).parents[1] / "examples" / "samplers.py")
@@ -49,5 +47,5 @@ def cases(seed):
                 (text, yardstick(np.loadtxt, text, np.int64, delimiter=",")),
                 (binary, yardstick(np.load, binary)),
             ):
-                peers = {"NumPy loading": loading, "marginals": yardstick(cell_marginals, *margins)}
+                peers = {"NumPy loading": loading}
                 yield Case(f"audit {path.name}, {name}", yardstick(audit_draws, path), peers)

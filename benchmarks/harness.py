@@ -50,6 +50,7 @@ class Case:
     name: str
     ours: Contender | Callable[[], Any]
     peers: Mapping[str, Contender | Recorded | Callable[[], Any]] = field(default_factory=dict)
+    patience: float = 1  # multiplies the timeout, where a slow peer is the yardstick
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,8 @@ def _best_run(contender: Contender) -> Outcome:
 
 def report(case: Case, timeout: float) -> tuple[list[str], bool]:
     """The case's line of the table, and whether we finished and no peer disagreed."""
-    ours = measure(case.ours, 4 * timeout)
+    timeout *= case.patience
+    ours = measure(case.ours, 6 * timeout)
     peers = {name: measure(peer, timeout) for name, peer in case.peers.items()}
     answers = [peer.answer for peer in peers.values() if peer.answer is not None]
     agree = not ours.trouble and all(answer == ours.answer for answer in answers)
@@ -146,7 +148,7 @@ def main() -> int:
     parser.add_argument("modules", nargs="*", default=MODULES)
     parser.add_argument("--seed", type=int, default=0, help="for the generated inputs")
     parser.add_argument("--only", default="", help="run the cases whose names hold this text")
-    parser.add_argument("--timeout", type=float, default=30, help="seconds for each peer")
+    parser.add_argument("--timeout", type=float, default=10, help="seconds for each peer")
     options = parser.parse_args()
     print("| case | tablelaw | peak MiB | peers | against the fastest | answers |")
     print("|---|---|---|---|---|---|", flush=True)

@@ -93,7 +93,7 @@ def propagation(margins, q_s, steps):
         peers["FLINT"] = law(flint_power, *walk)
         peers["Storm"] = Contender(lambda: storm(*walk), lambda _: None)
     name = f"propagate {margins}, {len(graph.states)} states, q_s = {q_s}, T = {steps:,}"
-    return Case(name, law(propagate, *walk), peers)
+    return Case(name, law(propagate, *walk), peers, patience=30)
 
 
 def graph_case(margins, peer=True):
@@ -102,7 +102,7 @@ def graph_case(margins, peer=True):
         return len(graph.states), len(graph.heads), graph.connected
 
     peers = {"tuples and sets": lambda: plain.exchange_graph(margins.rows, margins.cols)}
-    return Case(f"graph {margins}, {build()[0]:,} states", build, peers if peer else {})
+    return Case(f"graph {margins}, {build()[0]:,} states", build, peers if peer else {}, patience=6)
 
 
 def gap_case(margins, exact_peer=False):
@@ -129,7 +129,10 @@ def gap_case(margins, exact_peer=False):
     name, peer = ("sympy", sympy_gap) if exact_peer else ("SciPy eigsh, uncertified", scipy_gap)
     ours = Contender(lambda: certified_gap(network), lambda gap: bool(gap.high < gap.low * 1.01))
     return Case(
-        f"certified gap {margins}, {network.size:,} states", ours, {name: Contender(peer, agrees)}
+        f"certified gap {margins}, {network.size:,} states",
+        ours,
+        {name: Contender(peer, agrees)},
+        3,
     )
 
 
@@ -184,6 +187,7 @@ def two_cores(*words):
         name,
         lambda: run_command(*words, "--jobs", 2),
         {"one core": lambda: run_command(*words, "--jobs", 1)},
+        patience=12,
     )
 
 

@@ -1,7 +1,8 @@
 """Tables in bulk, as arrays, in the order of `iter_tables`."""
 
+import sys
 from collections.abc import Iterator
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ WORD_CELLS_PER_SECOND = 5 * 10**8
 LONG_CELLS_PER_SECOND = 3 * 10**6  # for entries beyond a machine word
 _BATCH_CELLS = 1 << 18
 _FEW_CELLS = 1 << 12  # up to this many are listed without loading numba
+_BATCHES_BEFORE_NUMBA = 128  # of that size: together they take a fraction of its loading time
 
 
 def list_tables(rows: Any, cols: Any = None, dtype: DTypeLike | None = None) -> Tables:
@@ -47,13 +49,14 @@ def iter_batches(margins: Margins, start: Table | None = None) -> Iterator[Table
     """The tables from `start` on, in arrays of bounded size. They are not counted first."""
     cursor = _Cursor(start or first_table(margins), in_python=True)
     size = batch_size(margins, _FEW_CELLS)
-    while True:
+    for batches in count(1):
         batch = np.empty((size, *margins.shape), table_dtype(margins))
         if filled := cursor.fill(batch):
             yield batch[:filled]
         if filled < size:
             return
-        cursor.in_python, size = False, batch_size(margins)
+        if batches >= _BATCHES_BEFORE_NUMBA or "numba" in sys.modules:
+            cursor.in_python, size = False, batch_size(margins)
 
 
 def table_dtype(margins: Margins) -> np.dtype[Any]:

@@ -14,6 +14,7 @@ from tablelaw.proofs_checks.check_report import place
 from tablelaw.proofs_checks.faults import FAULTS, Fault
 from tablelaw.proofs_checks.jobs import Job
 from tablelaw.proofs_checks.registry import PARTS, select
+from tablelaw.proofs_checks.runner import stopping_workers
 from tablelaw.proofs_checks.sweeps import named_sweep, narrowed
 
 _HEADER = ("planted fault", "caught by", "on")
@@ -84,9 +85,10 @@ def check_faults(work: Sequence[Job] | None = None, jobs: int | None = None) -> 
         raise InputError("--jobs must be at least 1")
     work = named_sweep("quick") if work is None else work
     hunts = (delayed(_hunt)(number, work) for number in range(len(FAULTS)))
-    catches = Parallel(n_jobs=jobs or -1, return_as="generator", batch_size=1)(hunts)
-    names = [fault.name for fault in FAULTS]
-    return FaultReport(dict(zip(names, track(catches, "faults", len(FAULTS)), strict=True)))
+    with stopping_workers(jobs or -1):
+        catches = Parallel(n_jobs=jobs or -1, return_as="generator", batch_size=1)(hunts)
+        found = list(track(catches, "faults", len(FAULTS)))
+    return FaultReport({fault.name: catch for fault, catch in zip(FAULTS, found, strict=True)})
 
 
 def planted_fault(name: str) -> Any:

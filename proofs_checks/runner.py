@@ -4,7 +4,13 @@ import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    contextmanager,
+    nullcontext,
+    redirect_stdout,
+)
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -12,6 +18,7 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 from tablelaw.exact.budget import Budget, budget, current_budget
 from tablelaw.exact.errors import InputError
 from tablelaw.exact.files import PathLike
+from tablelaw.exact.interrupts import cleaning_up_on_interrupt
 from tablelaw.exact.progress import track
 from tablelaw.proofs_checks.jobs import Job, Outcome
 from tablelaw.proofs_checks.journal import Journal
@@ -87,6 +94,12 @@ def _run(
     jobs: Sequence[Job], numbers: list[int], workers: int, keep: Callable[[int, Outcome], Any]
 ) -> None:
     parallel = Parallel(n_jobs=workers, return_as="generator_unordered", batch_size=1)
-    outcomes = parallel(delayed(_work)(n, jobs[n], current_budget()) for n in numbers)
-    for number, outcome in track(outcomes, "instances", len(numbers)):
-        keep(number, outcome)
+    with stopping_workers(workers):
+        outcomes = parallel(delayed(_work)(n, jobs[n], current_budget()) for n in numbers)
+        for number, outcome in track(outcomes, "instances", len(numbers)):
+            keep(number, outcome)
+
+
+def stopping_workers(workers: int) -> AbstractContextManager[None]:
+    """joblib has to see Ctrl-C to stop its workers."""
+    return nullcontext() if workers == 1 else cleaning_up_on_interrupt()

@@ -13,6 +13,7 @@ import tablelaw
 from tablelaw.cli.progress import progress_bars
 from tablelaw.exact.budget import budget
 from tablelaw.exact.errors import OverBudget, TablelawError
+from tablelaw.exact.interrupts import stop_at_once_on_interrupt
 
 app = typer.Typer(
     help="Exact laws, lemma checks and ground truth for samplers of contingency tables.",
@@ -91,4 +92,5 @@ def _root(
 
 def main() -> None:
     sys.set_int_max_str_digits(0)  # margins and counts may have any length
+    stop_at_once_on_interrupt()
     app(prog_name="tablelaw")

@@ -41,6 +41,7 @@ class _Bars:
                 console=Console(stderr=True), transient=True, redirect_stdout=False
             )
             self._live.start()
+            self._live.console.show_cursor()  # Ctrl-C leaves no chance to restore it
         if label not in self._tasks:
             self._tasks[label] = self._live.add_task(label, total=1)
         self._live.update(self._tasks[label], completed=fraction)

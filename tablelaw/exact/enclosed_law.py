@@ -32,6 +32,9 @@ class EnclosedLaw:
     def difference_at(self, outcome: Any) -> Enclosure:
         return dict(self.exceptions).get(outcome, self.difference)
 
+    def written_out(self) -> "EnclosedLaw":
+        return self
+
     def save(self, path: PathLike) -> None:
         from tablelaw.exact.lawfile import save_law
 

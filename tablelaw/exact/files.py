@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from tablelaw.exact.errors import InputError
+from tablelaw.exact.interrupts import cleaning_up_on_interrupt
 
 PathLike = str | os.PathLike[str]
 FORMAT = 1  # of every JSON object that tablelaw prints or saves
@@ -20,15 +21,16 @@ def whole_file(path: PathLike) -> Iterator[IO[bytes]]:
     if target.exists() and not target.is_file():
         raise InputError(f"cannot write {path}: it is not a regular file")
     scratch = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        with scratch.open("wb") as file:
-            yield file
-        scratch.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        with suppress(OSError):
-            scratch.unlink()
+    with cleaning_up_on_interrupt():
+        try:
+            with scratch.open("wb") as file:
+                yield file
+            scratch.replace(target)
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from error
+        finally:
+            with suppress(OSError):
+                scratch.unlink()
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -104,6 +104,12 @@ class FirstSuccessLaw(Law):
         each = tuple(zip(self.outcomes, ends, strict=True))
         return EnclosedLaw(self.origin, len(self), "uniform", bounds, hull, each)
 
+    def written_out(self) -> Law | EnclosedLaw:
+        """With its digits; or, if they are over budget, enclosed."""
+        if not fits(*self.cost):
+            return self.enclosed
+        return Law(self.outcomes, self.numerators, self.denominator, self.origin)
+
     def distance_against(self, bound: Value) -> Value:
         """The distance from uniform: enclosed if that settles how it compares with `bound`."""
         if self.is_short:

@@ -4,13 +4,16 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import lcm
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gmpy2 import bit_scan1, mpq, mpz
 
 from tablelaw.exact.display import html_table, text_table
 from tablelaw.exact.files import PathLike
 from tablelaw.exact.numbers import Rational, approximate, brief, counted
+
+if TYPE_CHECKING:
+    from tablelaw.exact.enclosed_law import EnclosedLaw
 
 SHOWN_OUTCOMES = 24
 
@@ -122,6 +125,10 @@ class Law(Mapping[Any, Rational]):
     def distance_from_uniform(self) -> Rational:
         gaps = (abs(len(self) * numerator - self.denominator) for numerator in self.numerators)
         return mpq(sum(gaps), 2 * len(self) * self.denominator)
+
+    def written_out(self) -> "Law | EnclosedLaw":
+        """The form that is saved."""
+        return self
 
     def save(self, path: PathLike) -> None:
         """Write the law exactly, as CSV if the name ends in .csv and as JSON otherwise."""

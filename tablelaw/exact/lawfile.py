@@ -23,7 +23,7 @@ _ABOUT = ["law", "rows", "cols", "parameters", "format"]  # CSV columns filled o
 
 def save_law(law: Law | EnclosedLaw, path: PathLike) -> None:
     """Write CSV if the name ends in .csv, and JSON otherwise."""
-    as_csv = Path(path).suffix.lower() == ".csv"
+    as_csv, law = Path(path).suffix.lower() == ".csv", law.written_out()
     with whole_file(path) as file, TextIOWrapper(file, "utf-8", newline="") as text:
         if not as_csv:
             text.writelines(json_pieces(law))
@@ -50,6 +50,7 @@ def load_law(path: PathLike) -> Law | EnclosedLaw:
 
 def json_pieces(law: Law | EnclosedLaw) -> Iterator[str]:
     """One JSON object, an outcome at a time, since the whole may be gigabytes."""
+    law = law.written_out()
     origin = law.origin
     head: dict[str, Any] = {
         "format": FORMAT,

@@ -1,5 +1,8 @@
 import csv
 import json
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import networkx as nx
@@ -94,6 +97,31 @@ def test_oversized_work_is_refused_with_status_3(cli, command):
     run = cli(f"{command} --rows {margins} --cols {margins}")
     assert run.exit_code == 3
     assert "--max-memory" in run.stderr
+
+
+def test_digits_over_budget_are_saved_enclosed(cli):
+    words = "law final --rows 1,1 --cols 1,1 --set T=99 --set J_o=10^12 --json"
+    printed = json.loads(cli(words).stdout)
+    assert (printed["kind"], len(printed["law"])) == ("enclosed", 2)
+
+
+def test_ctrl_c_stops_long_arithmetic_and_leaves_no_file(tmp_path):
+    words = "law chain --rows 2,2 --cols 2,2 --set T=10^7 --max-memory 99GiB --max-seconds 9999"
+    program = "from tablelaw.cli import app, main; import tablelaw.verify.laws as laws; "
+    program += "f = laws.make_plan; laws.make_plan = lambda *a: print(flush=True) or f(*a); main()"
+    command = [sys.executable, "-c", program, *words.split(), "--out", "law.json"]
+    with subprocess.Popen(
+        command,
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        run.stdout.readline()
+        run.send_signal(signal.SIGINT)
+        assert run.communicate() == (b"", b"")
+    assert run.returncode == -signal.SIGINT
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_paper_s_samplers_run_from_the_command(cli):
