@@ -102,7 +102,7 @@ class Bins:
         count = side**self.dimension
         require(
             f"listing {roughly(count)} bins",
-            memory=count * 400 * (len(self.scales) + 2 * self.dimension),
+            memory=count * (300 * len(self.scales) + 100 * self.dimension),
         )
         return list(product(range(side), repeat=self.dimension))
 

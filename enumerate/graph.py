@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tablelaw.enumerate.counting import count_tables
+from tablelaw.enumerate.counting.choice import count_checked, plan_count
 from tablelaw.enumerate.edges import Keys, distant_repairs, unit_exchanges
 from tablelaw.enumerate.layout import Layout
 from tablelaw.enumerate.margins import Margins, as_margins
@@ -40,8 +40,12 @@ class ExchangeGraph:
         """The number of tables, remembered; 0 if a margin is negative."""
         if margins not in self._counts:
             possible = min((0, *margins.rows, *margins.cols)) == 0
-            self._counts[margins] = count_tables(margins) if possible else 0
+            self._counts[margins] = count_checked(margins.rows, margins.cols) if possible else 0
         return self._counts[margins]
+
+    def counting_seconds(self, blocks: int) -> float:
+        """About how long it takes to count this many blocks like the graph's own."""
+        return blocks * (plan_count(self.blocks[0].rows, self.blocks[0].cols).seconds + 2e-5)
 
     @property
     def tables(self) -> int:
@@ -51,6 +55,7 @@ class ExchangeGraph:
     @cached_property
     def fiber_sizes(self) -> Integers:
         """f of each distinct block."""
+        require("counting the fibers", seconds=self.counting_seconds(len(self.blocks)))
         return integers(map(self.count, track(self.blocks, "counting fibers", len(self.blocks))))
 
     @cached_property

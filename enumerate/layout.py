@@ -159,6 +159,15 @@ class Layout:
         return f"Layout({self.margins}: {self.describe()})"
 
 
+def distinct_layouts(margins: Margins, L: int) -> list[Layout]:
+    """One for each block that some U gives, with the least such U, in order of U."""
+    layouts: dict[object, Layout] = {}
+    for threshold in sorted({max(2, margin + 1) for margin in (0, *margins.rows, *margins.cols)}):
+        layout = Layout(margins, threshold, L)
+        layouts.setdefault(layout.block_lines, layout)
+    return list(layouts.values())
+
+
 def defect_cells(defect: Views) -> tuple[int, int]:
     """The negative cell s and the positive cell t."""
     gaps = [x - q for x, q in zip(defect.x, defect.q, strict=True)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tablelaw.enumerate.margins import Margins, as_count, as_margins
+from tablelaw.exact.budget import require
 from tablelaw.exact.errors import InputError, ParameterError
 from tablelaw.exact.numbers import brief, lg
 from tablelaw.exact.result import parameters_json
@@ -149,7 +150,12 @@ def checked_settings(settings: Mapping[str, Any] | None) -> dict[str, int]:
             reason = "is derived from the others" if name in ("d", "b", "h", "R") else "is unknown"
             reason = "is set by --accuracy" if name in ("k", "K") else reason
             raise InputError(f"parameter {name!r} {reason}; choose from {', '.join(SETTABLE)}")
-    return {name: as_count(value, f"parameter {name}") for name, value in (settings or {}).items()}
+    values = {
+        name: as_count(value, f"parameter {name}") for name, value in (settings or {}).items()
+    }
+    bits = max(values.get("q_s", 0), values.get("q_bin", 0))
+    require(f"making proposals of {brief(bits)} bits", seconds=bits**2 // 10**6)
+    return values
 
 
 def insist(condition: bool, statement: str, found: str) -> None:

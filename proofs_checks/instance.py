@@ -10,7 +10,7 @@ from tablelaw.enumerate.graph import ExchangeGraph
 from tablelaw.enumerate.layout import Layout
 from tablelaw.enumerate.margins import Margins
 from tablelaw.enumerate.parameters import SETTABLE, Parameters, Settings, paper_parameters
-from tablelaw.verify.bin_chain import BinChain
+from tablelaw.verify.bin_chain import BinChain, bin_chains
 from tablelaw.verify.kernels import SmallChain
 from tablelaw.verify.plan import Plan, paper_plan, tuned_plan
 from tablelaw.verify.tuning import Tuner
@@ -72,7 +72,7 @@ class Instance:
     def bin_chains(self) -> list[BinChain]:
         """One for each distinct block that has a free cell."""
         if self.paper:
-            return [BinChain(b, self.constants) for b in self.graph.blocks if b.free_cells]
+            return bin_chains(self.graph.blocks, self.constants)
         return self._tuner.bin_chains
 
     def resolved(self) -> dict[str, int]:

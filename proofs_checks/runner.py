@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import (
@@ -94,7 +95,9 @@ def _run(
     jobs: Sequence[Job], numbers: list[int], workers: int, keep: Callable[[int, Outcome], Any]
 ) -> None:
     parallel = Parallel(n_jobs=workers, return_as="generator_unordered", batch_size=1)
-    with stopping_workers(workers):
+    with stopping_workers(workers), warnings.catch_warnings():
+        # joblib replaces a worker whose memory has grown, between jobs. Nothing is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while")
         outcomes = parallel(delayed(_work)(n, jobs[n], current_budget()) for n in numbers)
         for number, outcome in track(outcomes, "instances", len(numbers)):
             keep(number, outcome)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gmpy2 import mpq
 
-from tablelaw.enumerate.layout import Cell, Layout
+from tablelaw.enumerate.layout import Cell, Layout, distinct_layouts
 from tablelaw.exact.budget import require, roughly
 from tablelaw.exact.numbers import Rational, brief
 from tablelaw.proofs_checks.instance import Instance
@@ -149,10 +149,7 @@ def softened(instance: Instance) -> dict[Rational, Softened]:
     """The weights at η = 0 and at each of `ETAS`, on the smallest box that gives this graph."""
     layout = instance.layout
     if "U" not in instance.settings:
-        thresholds = sorted(
-            {max(2, m + 1) for m in (0, *layout.margins.rows, *layout.margins.cols)}
-        )
-        same = (Layout(layout.margins, u, layout.L) for u in thresholds)
+        same = distinct_layouts(layout.margins, layout.L)
         layout = next(other for other in same if other.block_lines == layout.block_lines)
     capacity = instance.constants.C if "C" in instance.settings else layout.least_capacity
     weights = {eta: Softened(layout, capacity, eta) for eta in (mpq(0), *ETAS)}

@@ -6,7 +6,7 @@ from itertools import product
 from math import comb
 from typing import Any
 
-from tablelaw.enumerate.layout import Layout
+from tablelaw.enumerate.layout import distinct_layouts
 from tablelaw.enumerate.margins import Margins, all_margins
 from tablelaw.enumerate.parameters import paper_parameters
 from tablelaw.exact.budget import require, roughly
@@ -70,10 +70,9 @@ def _job(parts: Iterable[Part], rows: Sequence[int], cols: Sequence[int], **opti
 def _layouts(margins: Margins) -> Iterator[dict[str, int]]:
     """The paper's graph, then each threshold that gives another block, with L = 1 and L = 2."""
     yield {}
-    thresholds = sorted({max(2, m + 1) for m in (0, *margins.rows, *margins.cols)}, reverse=True)
-    distinct = {Layout(margins, u, 0).block_lines: u for u in thresholds}
-    for u, padding in product(sorted(u for (rows, _), u in distinct.items() if rows), (1, 2)):
-        yield {"U": u, "L": padding}
+    for layout, padding in product(distinct_layouts(margins, 0), (1, 2)):
+        if layout.large_cells:
+            yield {"U": layout.U, "L": padding}
 
 
 def _small_instances(shape: tuple[int, int], total: int, least_lines: int = 1) -> Iterator[Margins]:

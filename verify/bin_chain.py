@@ -14,6 +14,7 @@ from tablelaw.enumerate.layers import Layers
 from tablelaw.enumerate.margins import Margins
 from tablelaw.enumerate.parameters import Parameters
 from tablelaw.exact.budget import require, roughly
+from tablelaw.exact.costs import Cost
 from tablelaw.exact.enclosure import Ball, Enclosure, Value, ball, precise, two_to
 from tablelaw.exact.errors import OverBudget
 from tablelaw.exact.kernel import Integers, Kernel, integers
@@ -29,6 +30,17 @@ _NEVER_LISTED = 10**9
 
 class Unlisted(OverBudget):
     """The bins of a block with several free cells are too many to list."""
+
+
+def listing_cost(bins: int, free_cells: int) -> Cost:
+    """Of listing one block's bin chain and bounding its gap."""
+    moves = 2 * free_cells * bins
+    return Cost(400 * moves, mpq(moves + 300 * (free_cells > 0), 200_000))
+
+
+def bin_chains(blocks: list[Margins], parameters: Parameters) -> "list[BinChain]":
+    """One for each block that has a free cell."""
+    return [BinChain(block, parameters) for block in blocks if block.free_cells]
 
 
 class BinChain:
@@ -50,8 +62,7 @@ class BinChain:
                 "many to list, so Propositions 5.2 and 5.5 would have to be assumed"
             )
         require(
-            f"the chain on {roughly(self.size)} bins",
-            seconds=self.size * self.bins.dimension / 10**5,
+            f"the chain on {roughly(self.size)} bins", *listing_cost(self.size, self.bins.dimension)
         )
         return bin_kernel(self.bins, self.q_bin, self.bins.side)
 

@@ -8,7 +8,6 @@ from gmpy2 import mpq, mpz
 from tablelaw.exact.budget import fits, require, roughly
 from tablelaw.exact.enclosure import Enclosure, Value, at_most, greatest, halvings, precise, two_to
 from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.first_success import FirstSuccessLaw
 from tablelaw.exact.law import Law
 from tablelaw.exact.numbers import lg
 from tablelaw.verify.plan import Found, Plan, settle
@@ -17,8 +16,9 @@ from tablelaw.verify.tuning import quickly
 _WORTH_WRITING_OUT = 2  # seconds
 
 
-def weights_memory(final: FirstSuccessLaw, D: int) -> float:
-    return final.cost.memory + 3 * len(final) * (final.bits + D) // 8
+def _weights_memory(tables: int, bits: int) -> int:
+    """Of p's numerators, the weights and their running sums."""
+    return (5 * tables + 10) * bits // 8
 
 
 def correction_weights(final: Law, D: int) -> Law:
@@ -44,9 +44,12 @@ class Correction:
         return self.plan.parameters.D
 
     def require_weights(self) -> None:
-        final = self.plan.exact.final
-        work = f"writing out weights of {roughly(final.bits + self.D)} bits"
-        require(work, weights_memory(final, self.D), final.cost.seconds)
+        """Refuse now, before anything is propagated, if the weights would be over budget."""
+        p, stages = self.plan.parameters, self.plan.exact
+        bits = p.J_o * (p.T + 1) * stages.step_bits + self.D
+        work = f"writing out weights of {roughly(bits)} bits"
+        require(work, _weights_memory(stages.graph.tables, bits))
+        require(work, *stages.final.cost)
 
     def weights(self) -> Law:
         self.require_weights()
@@ -61,7 +64,8 @@ class Correction:
         except OverBudget:
             return None
         cheap = final.cost.seconds <= _WORTH_WRITING_OUT and self.D <= 2**20
-        return self.weights() if cheap and fits(weights_memory(final, self.D)) else None
+        affordable = cheap and fits(_weights_memory(len(final), final.bits + self.D))
+        return correction_weights(final, self.D) if affordable else None
 
     @cached_property
     def room(self) -> Value:

@@ -10,7 +10,7 @@ from tablelaw.exact.enclosure import Ball, Enclosure, ball, greatest, precise
 from tablelaw.exact.errors import TablelawError
 from tablelaw.exact.law import Origin
 from tablelaw.exact.progress import track
-from tablelaw.verify.bin_chain import BinChain
+from tablelaw.verify.bin_chain import BinChain, bin_chains
 from tablelaw.verify.exact_stages import ExactStages
 from tablelaw.verify.kernels import SmallChain
 from tablelaw.verify.mixing_bounds import FirstSuccessBounds, Mixing
@@ -25,12 +25,12 @@ class EnclosedStages:
     def __init__(
         self,
         exact: ExactStages,
-        bin_chains: list[BinChain] | None = None,
+        chains: list[BinChain] | None = None,
         assumed: Enclosure | None = None,
     ) -> None:
         self._exact, self._assumed = exact, assumed
         self.graph, self.parameters = exact.graph, exact.parameters
-        self.bin_chains = bin_chains or [BinChain(b.block, self.parameters) for b in exact.bins]
+        self.bin_chains = chains or bin_chains(self.graph.blocks, self.parameters)
 
     @cached_property
     def dense_distance(self) -> Enclosure:

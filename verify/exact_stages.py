@@ -2,15 +2,13 @@
 
 from functools import cached_property
 
-from gmpy2 import mpq
-
 from tablelaw.enumerate.bins import Bins
 from tablelaw.enumerate.margins import Table
 from tablelaw.enumerate.parameters import Parameters, insist
 from tablelaw.exact.budget import require, roughly
 from tablelaw.exact.costs import product_seconds
 from tablelaw.exact.first_success import FirstSuccessLaw
-from tablelaw.exact.kernel import Integers, Kernel
+from tablelaw.exact.kernel import Integers, Kernel, distance_from
 from tablelaw.exact.law import Law, Origin, cancel_twos
 from tablelaw.exact.numbers import Rational, brief, lg
 from tablelaw.exact.powers import Propagation, likely_cost
@@ -104,11 +102,9 @@ class ExactStages:
         order = sorted(range(len(views)), key=views.__getitem__)
         return Law((views[k] for k in order), numerators[order], denominator, self.origin("chain"))
 
-    def distance_from_stationary(self, numerators: Integers, denominator: int) -> Rational:
-        total, gaps = self.graph.total_mass, 0
-        for numerator, weight in zip(numerators, self.graph.weights, strict=True):
-            gaps += abs(numerator * total - weight * denominator)
-        return mpq(gaps, 2 * total * denominator)
+    @property
+    def chain_distance(self) -> Rational:
+        return distance_from(*self.chain_numerators, self.graph.weights)
 
     def successes(self) -> list[tuple[int, int, Table]]:
         """(transversal, position in its dense law, table) for every pair that succeeds."""

@@ -49,6 +49,7 @@ class SmallChain:
     @cached_property
     def accepting(self) -> Integers:
         """For each move, how many completions of its source accept it."""
+        require("counting accepted moves", seconds=self.graph.counting_seconds(len(self.passages)))
         return self._per_move(lambda x, change: self._count_accepting(self.graph.blocks[x], change))
 
     def ideal_kernel(self, q_s: int) -> Kernel:

@@ -93,7 +93,7 @@ class Plan:
 
     def chain_distance(self, bound: Value) -> Found:
         return settle(
-            lambda: self.exact.distance_from_stationary(*self.exact.chain_numerators),
+            lambda: self.exact.chain_distance,
             lambda: self.enclosed.chain.distance,
             bound,
         )

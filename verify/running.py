@@ -87,8 +87,8 @@ def paper_sampler(
     if method == "bounded" or margins.is_trivial:
         return PaperSampler(bounded.draw, plan.parameters, bits, seconds)
     correction = Correction(plan)
-    require_defined(correction)
     correction.require_weights()  # now, and not at whichever draw first takes the branch
+    require_defined(correction)
     return PaperSampler(
         ExactSampler(bounded, correction.weights).draw, plan.parameters, bits, seconds
     )

@@ -6,7 +6,7 @@ Nothing here decides a verdict: the chosen schedule is checked like any other.
 """
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,7 +14,7 @@ import numpy as np
 from flint import arb
 
 from tablelaw.enumerate.graph import ExchangeGraph
-from tablelaw.enumerate.layout import Layout
+from tablelaw.enumerate.layout import Layout, distinct_layouts
 from tablelaw.enumerate.margins import Margins
 from tablelaw.enumerate.parameters import (
     Parameters,
@@ -27,7 +27,7 @@ from tablelaw.exact.enclosure import Ball, ball, precise, two_to
 from tablelaw.exact.errors import OverBudget
 from tablelaw.exact.law import Law
 from tablelaw.exact.numbers import approximate, lg
-from tablelaw.verify.bin_chain import BinChain
+from tablelaw.verify.bin_chain import BinChain, bin_chains, listing_cost
 from tablelaw.verify.enclosed_stages import least_mass, small_chain_mixing
 from tablelaw.verify.exact_stages import ExactStages, check_chain_parameters
 from tablelaw.verify.kernels import SmallChain
@@ -35,8 +35,7 @@ from tablelaw.verify.mixing_bounds import ceiling, trials_for
 
 QUICK_SECONDS = 8  # exact digits are preferred to an enclosure while a step takes less than this
 
-_MODEST_GRAPH = 64 * 2**20  # bytes, which is about 100,000 states
-_MODEST_FREE_CELLS = 4
+_MODEST_GRAPH = 128 * 2**20  # bytes, which is about 200,000 states
 _MOST_LEAN_STATES = 1500
 _MOST_LEAN_ACCURACY = 36  # floats cannot guide the search further
 
@@ -50,24 +49,28 @@ def choose_graph(margins: Margins, settings: Settings) -> ExchangeGraph:
     padding = settings.get("L", 1)
     if "U" in settings:
         return ExchangeGraph(Layout(margins, settings["U"], padding))
-    thresholds = sorted({max(2, m + 1) for m in (0, *margins.rows, *margins.cols)})
-    distinct = {Layout(margins, u, padding).block_lines: u for u in reversed(thresholds)}
-    layouts = sorted((Layout(margins, u, padding) for u in distinct.values()), key=_preference)
+    layouts = sorted(distinct_layouts(margins, padding), key=_preference)
     for layout in layouts:
-        if layout.free_cells <= _MODEST_FREE_CELLS:
-            try:
-                with budget(memory=min(_MODEST_GRAPH, current_budget().memory)):
-                    return ExchangeGraph(layout)
-            except OverBudget:
-                continue
+        with suppress(OverBudget), quickly(), budget(min(_MODEST_GRAPH, current_budget().memory)):
+            return _affordable_graph(layout)
     refusals = []
     for layout in layouts:
         try:
-            require("the bins of the block", memory=4**layout.free_cells * 2**16)
-            return ExchangeGraph(layout)
+            return _affordable_graph(layout)
         except OverBudget as refusal:
-            refusals.append((bool(layout.large_cells), refusal))
-    raise min(refusals, key=lambda pair: pair[0])[1]
+            refusals.append(refusal)
+    raise next(r for r, layout in zip(refusals, layouts, strict=True) if not layout.large_cells)
+
+
+def _affordable_graph(layout: Layout) -> ExchangeGraph:
+    one_block = listing_cost(4**layout.free_cells, layout.free_cells)
+    require("the bins of the block", *one_block)
+    graph = ExchangeGraph(layout)
+    blocks = len(graph.blocks)
+    # About eight moves lead from each block to others, and each needs a count.
+    seconds = blocks * one_block.seconds + graph.counting_seconds(8 * blocks)
+    require("the blocks of this graph", blocks * one_block.memory, seconds)
+    return graph
 
 
 def _preference(layout: Layout) -> tuple[int, int, int]:
@@ -135,7 +138,7 @@ class Tuner:
 
     @cached_property
     def bin_chains(self) -> list[BinChain]:
-        return [BinChain(b, self.constants) for b in self.small_chain.graph.blocks if b.free_cells]
+        return bin_chains(self.small_chain.graph.blocks, self.constants)
 
     def stages(self) -> ExactStages:
         safe = ExactStages(self.small_chain, self._safe())

@@ -6,7 +6,9 @@ from gmpy2 import mpq
 
 from tablelaw.exact.cuts import MOST_VERTICES, conductance, good_cut_ratio
 from tablelaw.exact.enclosure import Enclosure, at_most, ball, precise
-from tablelaw.exact.kernel import Integers, Kernel, integers
+from tablelaw.exact.errors import OverBudget
+from tablelaw.exact.kernel import Integers, Kernel, distance_from, integers
+from tablelaw.exact.mixing import mixing_time
 from tablelaw.exact.network import Network
 from tablelaw.exact.numbers import lg
 from tablelaw.exact.powers import propagate
@@ -16,6 +18,7 @@ from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import BIN_CHAIN, Claim
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.verify.mixing_bounds import ceiling
+from tablelaw.verify.tuning import quickly
 
 claim = Claim("lemma-5.4", "Mixing from a variance inequality, and from cuts")
 
@@ -76,9 +79,17 @@ def _test_mixing(tally: Tally, chain: _Chain, starts: Any) -> None:
     t = ceiling(ball(K) * (2 / least).log())
     bound = Enclosure.around(ball(-t / K).exp() / least)
     for start in starts:
-        law, denominator = propagate(chain.kernel, start, t)
-        distance = mpq(abs(law * total - chain.masses * denominator).sum(), 2 * total * denominator)
-        tally.chance_at_most(distance, bound, {"chain": chain.name, "start": start, "t": t})
+        witness = {"chain": chain.name, "start": start, "t": t}
+        try:
+            with quickly():
+                law, denominator = propagate(chain.kernel, start, t)
+        except OverBudget:
+            # The distance never grows, so it is enough to get within the bound by then.
+            target = [mpq(mass, total) for mass in chain.masses]
+            needed = mixing_time(chain.kernel, target, bound.rationals()[0], [start])
+            tally.that(needed <= t, witness | {"steps needed": needed})
+        else:
+            tally.chance_at_most(distance_from(law, denominator, chain.masses), bound, witness)
 
 
 def _test_cuts(tally: Tally, chain: _Chain) -> None:
@@ -96,7 +107,7 @@ def _test_cuts(tally: Tally, chain: _Chain) -> None:
 @claim.part("mixing", _NEEDS, BIN_CHAIN)
 def mixing(instance: Instance, tally: Tally) -> Result:
     """(5.14) If Var_π ≤ K·𝓔_P with K ≥ 1, then TV(Pᵗ(x,·), π) ≤ e^(−t/K)/π_min. Tried on the
-    small chain and on bin chains, with the exact law at one t."""
+    small chain and on bin chains, at one t."""
     chains = instance.shared(_real_chains)
     for chain in chains:
         size = chain.kernel.size

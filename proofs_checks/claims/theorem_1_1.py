@@ -1,8 +1,10 @@
+import random
+
 from gmpy2 import mpq
 
 from tablelaw.enumerate.margins import Margins
 from tablelaw.enumerate.parameters import bit_allowance
-from tablelaw.exact.bits import SeededBits
+from tablelaw.exact.bits import BitSource
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import EVERYTHING, PAPERS_VALUES, Claim
@@ -19,13 +21,18 @@ claim = Claim("theorem-1.1", "A bounded nearly uniform sampler, and an exact one
 _RUNS = 4
 
 
+def _seeded(seed: int) -> BitSource:
+    """Python's stream, unlike NumPy's, is the same in every release, as baselines need."""
+    return BitSource(random.Random(seed).getrandbits)
+
+
 @claim.part("one-table", uses=EVERYTHING)
 def one_table(instance: Instance, tally: Tally) -> Result:
     """With one row, one column or N = 0, both samplers return the only table and read no bit."""
     if instance.margins.is_trivial:
         bounded = BoundedSampler(instance.layout, instance.parameters, instance.graph.max_degree)
         for sampler in (bounded, ExactSampler(bounded, Correction(instance.plan).weights)):
-            bits = SeededBits(0)
+            bits = _seeded(0)
             table = sampler.draw(bits)
             right = [table] == instance.plan.exact.tables and not bits.bits_read
             tally.that(right, {"table": table, "bits": bits.bits_read})
@@ -38,12 +45,13 @@ def bits_read(instance: Instance, tally: Tally) -> Result:
     if instance.margins.is_trivial:
         return tally.result(idle="a one-table case reads no bit")
     values, note = instance.parameters, "seeded runs"
-    if draw_seconds(instance.plan) > mpq(instance.effort, 200):
+    finding_neighbours = mpq(len(instance.graph.states) * len(instance.layout.small_cells), 10**4)
+    if 20 * draw_seconds(instance.plan) + finding_neighbours > mpq(instance.effort, 100):
         explored = instance.shared(Explored)
         values, note = explored.parameters, f"{note} {explored.note()}"
     sampler = BoundedSampler(instance.layout, values, instance.graph.max_degree)
     for seed in range(_RUNS):
-        bits = SeededBits(seed)
+        bits = _seeded(seed)
         table = sampler.draw(bits)
         if Margins.of(table) != instance.margins or min(map(min, table)) < 0:
             tally.that(False, {"seed": seed, "table": table})

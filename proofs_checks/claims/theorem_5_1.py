@@ -7,7 +7,7 @@ from tablelaw.enumerate.margins import Margins
 from tablelaw.exact.enclosure import Enclosure, ball, halvings, precise
 from tablelaw.exact.errors import OverBudget
 from tablelaw.exact.first_success import FirstSuccessLaw
-from tablelaw.exact.kernel import integers
+from tablelaw.exact.kernel import distance_from, integers
 from tablelaw.exact.numbers import Rational
 from tablelaw.exact.powers import propagate
 from tablelaw.exact.result import Result
@@ -111,10 +111,8 @@ def error(instance: Instance, tally: Tally) -> Result:
     """TV(μ, ν) ≤ (1 − ideal success)^J_D + J_D·(the walk's TV from W/Z_B + Σ offsets' TV)."""
     laws = instance.shared(_exact_laws) if instance.bin_chains else []
     for chain, law in zip(instance.bin_chains, laws or [], strict=False):
-        p, weights = instance.parameters, chain.weights
-        ends, denominator = propagate(chain.listing[2], 0, p.H)
-        whole = denominator * weights.sum()
-        per_trial = mpq(abs(ends * weights.sum() - weights * denominator).sum(), 2 * whole)
+        p = instance.parameters
+        per_trial = distance_from(*propagate(chain.listing[2], 0, p.H), chain.weights)
         for width in chain.bins.widths:
             kappa = offset_width(width, p.offset_bits)
             per_trial += offset_distance(width, kappa) / (1 << kappa)

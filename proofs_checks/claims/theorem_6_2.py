@@ -4,7 +4,7 @@ from gmpy2 import mpq
 
 from tablelaw.exact.enclosure import Enclosure, Value, at_most, ball, halvings, precise
 from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.kernel import sum_by
+from tablelaw.exact.kernel import distance_from, sum_by
 from tablelaw.exact.powers import propagate
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
@@ -53,7 +53,7 @@ def _ideal_distance(instance: Instance) -> Value:
                 law = stages.chain_numerators
             else:
                 law = propagate(instance.chain.ideal_kernel(p.q_s), stages.graph.states.start, p.T)
-        return stages.distance_from_stationary(*law)
+        return distance_from(*law, stages.graph.weights)
     except OverBudget:
         return Enclosure.between(0, instance.plan.enclosed.ideal_distance)
 

@@ -27,6 +27,13 @@ def sum_by(groups: Indices, values: Integers, size: int) -> Integers:
     return totals
 
 
+def distance_from(numerators: Integers, denominator: int, masses: Integers) -> Rational:
+    """The total variation distance of a law from the one proportional to `masses`."""
+    total = masses.sum()
+    gaps = (abs(n * total - m * denominator) for n, m in zip(numerators, masses, strict=True))
+    return mpq(sum(gaps), 2 * total * denominator)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Kernel:
     """Moves `sources[k]` → `targets[k]` have chance `numerators[k] / denominator`.

@@ -96,7 +96,7 @@ def test_enclosures_contain_the_exact_values(rows, cols, values):
     exact, enclosed = plan.exact, plan.enclosed
     for chain, law in zip(enclosed.bin_chains, exact.dense, strict=False):
         assert law.distance_from_uniform() in chain.bounds(plan.parameters).distance()
-    assert exact.distance_from_stationary(*exact.chain_numerators) in enclosed.chain.distance
+    assert exact.chain_distance in enclosed.chain.distance
     for mass in exact.trial.values():
         assert mass - mpq(1, plan.graph.total_mass) in enclosed.trial.difference
     for table, gap in exact.final.enclosed.exceptions:
@@ -116,7 +116,7 @@ def test_an_overstated_gap_would_be_noticed():
     plan = make_plan(Margins((2, 2), (2, 2)), None, {"T": 900, "J_o": 1}, paper=False)
     chain = plan.exact.small_chain
     chain.gap = chain.gap.scaled(mpq(3, 2))
-    distance = plan.exact.distance_from_stationary(*plan.exact.chain_numerators)
+    distance = plan.exact.chain_distance
     assert distance not in plan.enclosed.chain.distance
 
 
