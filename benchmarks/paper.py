@@ -84,16 +84,16 @@ def law(function, *arguments):
     return Contender(lambda: function(*arguments), lambda found: plain.fingerprint(*found))
 
 
-def propagation(margins, q_s, steps):
+def propagation(margins, q_s, steps, every_peer=False):
     graph = tablelaw.exchange_graph(margins)
     q_s = q_s or tablelaw.paper_parameters(margins).q_s
     walk = SmallChain(graph).ideal_kernel(q_s), graph.states.start, steps
     peers = {"gmpy2 loop": law(plain.stepping_loop, *walk)}
-    if len(graph.states) < 100:  # on more, both take many times as long as the loop
+    if every_peer:  # they never beat the loop, and take minutes to lose
         peers["FLINT"] = law(flint_power, *walk)
         peers["Storm"] = Contender(lambda: storm(*walk), lambda _: None)
     name = f"propagate {margins}, {len(graph.states)} states, q_s = {q_s}, T = {steps:,}"
-    return Case(name, law(propagate, *walk), peers, patience=30)
+    return Case(name, law(propagate, *walk), peers, patience=7 if every_peer else 30)
 
 
 def graph_case(margins, peer=True):
@@ -193,8 +193,8 @@ def two_cores(*words):
 
 def cases(seed):
     rng, M = random.Random(seed), tablelaw.Margins
-    yield propagation(M((2, 2), (2, 2)), None, 20_000)
-    yield propagation(M((4, 3), (2, 3, 2)), None, 20_000)
+    yield propagation(M((2, 2), (2, 2)), None, 20_000, every_peer=True)
+    yield propagation(M((4, 3), (2, 3, 2)), None, 20_000, every_peer=True)
     yield propagation(M((3, 2, 1), (2, 2, 2)), 7, 20_000)
     yield propagation(with_states(rng, (2, 3), 60, 99), None, 20_000)
     yield propagation(with_states(rng, (3, 3), 350, 600), 7, 20_000)
@@ -222,6 +222,6 @@ def cases(seed):
     yield command("check")
     yield command("check", "--faults")
     yield command("slack")
-    yield two_cores("check", "--shape", "3x3", "--total", "3")
+    yield two_cores("check", "--shape", "3x3", "--total", "6", "--shard", "1/23")
     yield start_up("--help")
     yield start_up("count", *options(M((2, 2), (2, 2))))

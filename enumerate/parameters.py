@@ -16,6 +16,8 @@ GRAPH = ("U", "L", "C")
 CHAIN = ("q_s", "T", "J_o")
 DENSE = ("B", "A", "allowance", "q_bin", "H", "J_D", "offset_bits")
 SETTABLE = (*GRAPH, *CHAIN, *DENSE, "D")
+DENSE_SCHEDULE = ("H", "J_D", "offset_bits")
+SCHEDULES = ("T", "J_o", *DENSE_SCHEDULE)
 
 # In an order in which each uses only those before it. `p.lg` lets sympy read them too.
 PAPER_FORMULAS: dict[str, Callable[[Any], Any]] = {

@@ -98,7 +98,7 @@ FAULTS = (
           "return worst", "return worst * 10**9"),
     Fault("interpolation by one box", "lemma-5.3", boxes.interpolated,
           "product(first, second)", "[(first[0], second[0])]"),
-    Fault("P far lazier than its gap says", "lemma-5.4", SmallChain.ideal_kernel,
+    Fault("P far lazier than its gap says", "lemma-5.4", SmallChain._ideal_kernel,
           "common, q_s)", "common, q_s + 6)"),
     Fault("a cell lowered twice as far", "sharp-small-entry", states.lowered_margins,
           "rows[cell[0]] -= amount",

@@ -9,7 +9,13 @@ from typing import Any, TypeVar
 from tablelaw.enumerate.graph import ExchangeGraph
 from tablelaw.enumerate.layout import Layout
 from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.parameters import SETTABLE, Parameters, Settings, paper_parameters
+from tablelaw.enumerate.parameters import (
+    SCHEDULES,
+    SETTABLE,
+    Parameters,
+    Settings,
+    paper_parameters,
+)
 from tablelaw.verify.bin_chain import BinChain, bin_chains
 from tablelaw.verify.kernels import SmallChain
 from tablelaw.verify.plan import Plan, paper_plan, tuned_plan
@@ -59,7 +65,7 @@ class Instance:
 
     @cached_property
     def constants(self) -> Parameters:
-        """Every value but the schedules T, J_o, H, J_D and offset_bits, which are dear to tune."""
+        """Every value but the `SCHEDULES`, which are dear to tune."""
         if self.paper:
             return paper_parameters(self.margins, None, self.accuracy, self.settings)
         return self._tuner.constants
@@ -77,9 +83,11 @@ class Instance:
 
     def resolved(self) -> dict[str, int]:
         """The values that tuning has chosen so far."""
-        if self.paper or "plan" not in vars(self):
+        if self.paper or not {"plan", "constants"} & vars(self).keys():
             return {}
-        return self.parameters.values(SETTABLE)
+        if "plan" in vars(self):
+            return self.parameters.values(SETTABLE)
+        return self.constants.values(name for name in SETTABLE if name not in SCHEDULES)
 
     def shared(self, build: Callable[["Instance"], Item]) -> Item:
         """`build(self)`, computed once for all the checks that ask."""

@@ -35,6 +35,7 @@ class SmallChain:
         distinct, self.passage_of = np.unique(keys, return_inverse=True)
         self.passages = [divmod(key, count) for key in distinct.tolist()]
         self.shifts = [shift(graph.blocks[x], graph.blocks[y]) for x, y in self.passages]
+        self.ideal_kernel = cache(self._ideal_kernel)
 
     def _per_move(self, value: Callable[[int, Shift], int]) -> Integers:
         pairs = track(zip(self.passages, self.shifts, strict=True), "moves", len(self.shifts))
@@ -52,7 +53,7 @@ class SmallChain:
         require("counting accepted moves", seconds=self.graph.counting_seconds(len(self.passages)))
         return self._per_move(lambda x, change: self._count_accepting(self.graph.blocks[x], change))
 
-    def ideal_kernel(self, q_s: int) -> Kernel:
+    def _ideal_kernel(self, q_s: int) -> Kernel:
         """P."""
         common = lcm(*map(int, self.graph.fiber_sizes))
         require("writing out the kernel", len(self.sources) * (common.bit_length() + q_s) // 4)

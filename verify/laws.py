@@ -6,6 +6,7 @@ from tablelaw.enumerate.counting import count_tables
 from tablelaw.enumerate.margins import Margins, as_margins
 from tablelaw.enumerate.parameters import (
     DENSE,
+    DENSE_SCHEDULE,
     Parameters,
     Settings,
     checked_accuracy,
@@ -75,7 +76,7 @@ def dense_parameters(
     if paper:
         return paper_parameters(block, None, accuracy, settings)
     values = starting_values(block, count_tables(block), block.free_cells, accuracy, settings)
-    if not block.free_cells or {"H", "J_D", "offset_bits"} <= settings.keys():
+    if not block.free_cells or set(DENSE_SCHEDULE) <= settings.keys():
         return values
     schedule = dense_schedule([BinChain(block, values)], two_to(-values.k))
     return values.with_values(schedule | settings)

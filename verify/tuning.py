@@ -17,6 +17,7 @@ from tablelaw.enumerate.graph import ExchangeGraph
 from tablelaw.enumerate.layout import Layout, distinct_layouts
 from tablelaw.enumerate.margins import Margins
 from tablelaw.enumerate.parameters import (
+    DENSE_SCHEDULE,
     Parameters,
     Settings,
     default_accuracy,
@@ -149,7 +150,7 @@ class Tuner:
             return safe
 
     def _with(self, schedule: dict[str, int], distance: Ball) -> Parameters:
-        if not {"H", "J_D", "offset_bits"} <= self.settings.keys():
+        if not set(DENSE_SCHEDULE) <= self.settings.keys():
             schedule = schedule | dense_schedule(self.bin_chains, distance)
         return self.constants.with_values(schedule | {**self.settings})
 

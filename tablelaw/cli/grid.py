@@ -6,8 +6,8 @@ import re
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from tablelaw.cli.numerals import is_numeric
 from tablelaw.exact.errors import InputError
+from tablelaw.exact.numerals import is_numeric
 
 SPACES = " "
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # in order of preference

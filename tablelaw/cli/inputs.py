@@ -3,10 +3,10 @@
 import re
 import sys
 
-from tablelaw.cli.numerals import parse_count
 from tablelaw.enumerate.margins import Margins, Table, as_margins
 from tablelaw.exact.errors import InputError
 from tablelaw.exact.files import read_text
+from tablelaw.exact.numerals import parse_count
 
 
 def read_margins(

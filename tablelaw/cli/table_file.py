@@ -8,9 +8,9 @@ import re
 from itertools import pairwise
 
 from tablelaw.cli.grid import SPACES, Line
-from tablelaw.cli.numerals import is_numeric, parse_count
 from tablelaw.enumerate.margins import Table
 from tablelaw.exact.errors import InputError
+from tablelaw.exact.numerals import is_numeric, parse_count
 
 LAYOUT_WORDS = ("plain", "header", "labels", "total-row", "total-column", "totals")
 

@@ -55,6 +55,6 @@ def parse_saved(text: str, path: PathLike) -> dict[str, Any]:
         raise InputError(f"{path} is not valid JSON: {error}") from error
     if not isinstance(document, dict) or "format" not in document:
         raise InputError(f'{path} was not saved by tablelaw: it has no "format" key')
-    if document["format"] != FORMAT:
+    if str(document["format"]) != str(FORMAT):
         raise InputError(f"{path} has format {document['format']}; this release reads {FORMAT}")
     return document

@@ -2,11 +2,8 @@
 
 import csv
 import json
-import re
-import sys
 from collections.abc import Iterator
 from io import TextIOWrapper
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +12,9 @@ from tablelaw.exact.enclosure import Enclosure
 from tablelaw.exact.errors import InputError
 from tablelaw.exact.files import FORMAT, PathLike, parse_saved, read_text, whole_file
 from tablelaw.exact.law import Law, Origin, Views
-from tablelaw.exact.numbers import integer_text, parse_integer, parse_rational, rational_text
+from tablelaw.exact.law_csv import csv_lines, from_csv
+from tablelaw.exact.numbers import integer_text, number_text, parse_integer, parse_number
 from tablelaw.exact.result import jsonable, parameters_json
-
-_ABOUT = ["law", "rows", "cols", "parameters", "format"]  # CSV columns filled on the first line
 
 
 def save_law(law: Law | EnclosedLaw, path: PathLike) -> None:
@@ -28,7 +24,7 @@ def save_law(law: Law | EnclosedLaw, path: PathLike) -> None:
         if not as_csv:
             text.writelines(json_pieces(law))
         elif isinstance(law, Law):
-            csv.writer(text).writerows(_csv_lines(law))
+            csv.writer(text).writerows(csv_lines(law))
         else:
             raise InputError("an enclosed law has no numerators for a CSV file; save it as JSON")
 
@@ -36,12 +32,9 @@ def save_law(law: Law | EnclosedLaw, path: PathLike) -> None:
 def load_law(path: PathLike) -> Law | EnclosedLaw:
     """Read what `save_law`, `Law.save` or `tablelaw law --json` wrote."""
     text = read_text(path)
+    saved = parse_saved(text, path) if text.lstrip().startswith("{") else None
     try:
-        if text.lstrip().startswith("{"):
-            return _from_json(parse_saved(text, path))
-        return _from_csv(text)
-    except InputError:
-        raise
+        return _from_json(saved) if saved else _checked(*from_csv(text))
     except KeyError as error:
         raise InputError(f"{path} is not a saved law: it has no {error}") from error
     except (ValueError, TypeError, AttributeError, ZeroDivisionError, csv.Error) as error:
@@ -89,15 +82,7 @@ def _outcome_json(outcome: Any) -> dict[str, Any]:
         return dict(jsonable(outcome))
     if isinstance(outcome, tuple):
         return {"table": jsonable(outcome)}
-    return {"value": _value_text(outcome)}
-
-
-def _value_text(value: Any) -> str:
-    return integer_text(value) if isinstance(value, int) else rational_text(value)
-
-
-def _value(text: str) -> Any:
-    return parse_rational(text) if "/" in text else parse_integer(text)
+    return {"value": number_text(outcome)}
 
 
 def _integers(values: Any) -> tuple[int, ...]:
@@ -107,7 +92,9 @@ def _integers(values: Any) -> tuple[int, ...]:
 def _outcome(entry: dict[str, Any]) -> Any:
     if "x" in entry:
         return Views(_integers(entry["x"]), _integers(entry["q"]))
-    return _value(entry["value"]) if "value" in entry else tuple(map(_integers, entry["table"]))
+    return (
+        parse_number(entry["value"]) if "value" in entry else tuple(map(_integers, entry["table"]))
+    )
 
 
 def _from_json(saved: dict[str, Any]) -> Law | EnclosedLaw:
@@ -136,72 +123,3 @@ def _checked(law: Law, failure: int) -> Law:
     if len(law.positions) != len(law) or law.denominator == 0:
         raise ValueError("it lists an outcome twice, or has no mass")
     return law
-
-
-def _cells(outcome: Any) -> dict[str, Any]:
-    if isinstance(outcome, Views):
-        views = outcome._asdict().items()
-        return {f"{name}{k}": v for name, view in views for k, v in enumerate(view, 1)}
-    if isinstance(outcome, tuple):
-        return {f"r{i}c{j}": v for i, row in enumerate(outcome, 1) for j, v in enumerate(row, 1)}
-    return {"value": outcome}
-
-
-def _csv_lines(law: Law) -> Iterator[list[Any]]:
-    origin, names = law.origin, list(_cells(law.outcomes[0]))
-    yield [*names, "numerator", "denominator", "approx", *_ABOUT]
-    settings = (f"{name}={text}" for name, text in parameters_json(origin.parameters).items())
-    about = [
-        re.sub(r"^(?=[-=+@'\s])", "'", origin.name),  # or a spreadsheet would run it
-        *(" ".join(map(integer_text, side)) for side in (origin.rows, origin.cols)),
-        " ".join(settings),
-        FORMAT,
-    ]
-    denominator, blank = integer_text(law.denominator), [""] * len(_ABOUT)
-    for outcome, numerator, approx in zip(law, law.numerators, law.approximations(), strict=True):
-        cells = map(_value_text, _cells(outcome).values())
-        yield [*cells, integer_text(numerator), denominator, approx, *about]
-        about = list(blank)
-    if law.missing:
-        failure = integer_text(law.denominator - sum(law.numerators))
-        yield [*["failure"] * len(names), failure, denominator, float(law.missing), *blank]
-
-
-def _from_csv(text: str) -> Law:
-    header = re.search(r'^.*\bnumerator"? *([,;\t|]) *"?denominator', text, re.I | re.M)
-    if not header:
-        raise ValueError("no line names the columns numerator and denominator")
-    csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
-    reader = csv.reader(
-        text[header.start() :].splitlines(), delimiter=header[1], skipinitialspace=True
-    )
-    names = [name.strip().lower() for name in next(reader)]
-    lines = [
-        dict(zip(names, chain(map(str.strip, line), [""] * len(names)), strict=False))
-        for line in reader
-        if "".join(line).strip()
-    ]
-    about = next((line for line in lines if line["format"]), None)
-    if about is None or parse_integer(about["format"]) != FORMAT:
-        raise ValueError(f"no line has {FORMAT} in the column named format")
-    if len({line["denominator"] for line in lines}) > 1:
-        raise ValueError("its lines have different denominators")
-    rows, cols = (_integers(about[side].split()) for side in ("rows", "cols"))
-    pairs = (setting.split("=") for setting in about["parameters"].split())
-    parameters = {name: parse_integer(value) for name, value in pairs}
-    origin = Origin(about["law"].removeprefix("'"), rows, cols, parameters)
-
-    def outcome(line: dict[str, str]) -> Any:
-        if "value" in line:
-            return _value(line["value"])
-        if origin.name == "chain":
-            count = sum(bool(re.fullmatch(r"x\d+", name)) for name in names)
-            return Views(*(_integers(line[f"{v}{k + 1}"] for k in range(count)) for v in "xq"))
-        columns = range(1, len(cols) + 1)
-        return tuple(_integers(line[f"r{i + 1}c{j}"] for j in columns) for i in range(len(rows)))
-
-    kept = [line for line in lines if "failure" not in line.values()]
-    failure = sum(parse_integer(line["numerator"]) for line in lines if "failure" in line.values())
-    numerators = _integers(line["numerator"] for line in kept)
-    law = Law(map(outcome, kept), numerators, parse_integer(about["denominator"]), origin)
-    return _checked(law, failure)

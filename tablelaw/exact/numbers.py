@@ -32,6 +32,15 @@ def parse_rational(text: str) -> Rational:
     return mpq(*(parse_integer(part) for part in text.split("/")))
 
 
+def number_text(x: Rational) -> str:
+    """An integer as an integer, and any other rational as `p/q`."""
+    return integer_text(x) if isinstance(x, int) else rational_text(x)
+
+
+def parse_number(text: str) -> Rational:
+    return parse_rational(text) if "/" in text else parse_integer(text)
+
+
 def json_integer(x: int) -> int | str:
     """A cell or margin for JSON: a number while every reader holds it exactly, else text."""
     return int(x) if abs(x) < 2**53 else integer_text(x)

@@ -7,7 +7,7 @@ from matplotlib.colors import LogNorm
 
 from tablelaw.enumerate.bins import Bins
 from tablelaw.enumerate.margins import as_margins
-from tablelaw.enumerate.parameters import Settings
+from tablelaw.enumerate.parameters import DENSE_SCHEDULE, Settings
 from tablelaw.exact.errors import InputError
 from tablelaw.exact.numbers import approximate, brief
 from tablelaw.plot.picture import BLUE, ORANGE, VERMILION, Picture, new_picture
@@ -25,7 +25,7 @@ def bins(rows: Any, cols: Any = None, settings: Settings | None = None) -> Pictu
         raise InputError(
             f"bins are drawn for one or two free cells; {block} has {block.free_cells}"
         )
-    unused = {"H": 0, "J_D": 0, "offset_bits": 0}
+    unused = dict.fromkeys(DENSE_SCHEDULE, 0)
     grid = Bins(block, dense_parameters(block, 1, unused | {**(settings or {})}, paper=False))
     title = (
         f"Bin weights of {short_margins(block)}: "

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from gmpy2 import mpq
 
+import tablelaw
 from tablelaw.audit.pvalues import binomial_tail
 from tablelaw.audit.rng import ExploredRng
 from tablelaw.exact.explorer import Explorer
@@ -129,3 +130,11 @@ def test_the_comparison_catches_another_law():
 
 def test_a_float_is_taken_at_its_exact_value():
     assert explored_law(lambda rng: rng.random() < 0.1)[frozen(True)] == mpq(0.1) != mpq(1, 10)
+
+
+def test_a_real_added_to_itself():
+    def doubled(rows, cols, rng):
+        u = rng.random()
+        return [[1, 0], [0, 1]] if u + 3 * u < 2 else [[0, 1], [1, 0]]
+
+    assert tablelaw.audit_sampler(doubled, [1, 1], [1, 1]).verdict == "holds"

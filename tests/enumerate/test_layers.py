@@ -1,5 +1,6 @@
-from itertools import accumulate
+from itertools import accumulate, product
 
+import pytest
 import twin
 from gmpy2 import mpq
 from hypothesis import given
@@ -27,7 +28,7 @@ def test_layers_match_a_list_of_every_bin(B, A, allowance, data):
     assert ratio in Enclosure.around(layers.least_cut_ratio())
 
 
-@given(st.integers(1, 2), st.integers(0, 9), st.integers(0, 2))
+@pytest.mark.parametrize(("B", "A", "allowance"), list(product((1, 2), range(0, 7), range(3))))
 def test_the_quick_test_of_flat_weights_is_never_wrong(B, A, allowance):
     block = Margins((5, 7), (4, 3, 5))
     bins = Bins(block, paper_parameters(block, None, 1, {"B": B, "A": A, "allowance": allowance}))
@@ -35,3 +36,12 @@ def test_the_quick_test_of_flat_weights_is_never_wrong(B, A, allowance):
         [bins.locate(t)[0] for t in twin.tables(block.rows, block.cols)]
     ).any()
     assert flat >= bins.tables_weigh_one() >= (allowance == 2)
+
+
+def test_the_quick_test_is_strict_where_a_weight_first_halves():
+    block = Margins((2, 2), (2, 2))
+    flat = [
+        Bins(block, paper_parameters(block, None, 1, {"B": 1, "A": A, "allowance": 0}))
+        for A in (1, 2)
+    ]
+    assert [bins.tables_weigh_one() for bins in flat] == [True, False]

@@ -12,6 +12,7 @@ from networks import network, random_network
 from tablelaw import budget
 from tablelaw.exact import spectral
 from tablelaw.exact.definite import exceeds_identity, shifted_product
+from tablelaw.exact.inertia import is_semidefinite
 from tablelaw.exact.spectral import certified_gap, tree_gap
 
 
@@ -83,7 +84,7 @@ def test_a_disconnected_network_has_no_gap():
     assert certified_gap(network([1, 1, 1], {(0, 1): 1, (1, 2): 0})).rationals() == (0, 0)
 
 
-@given(st.integers(0, 10**6), st.integers(1, 45), st.integers(1, 45))
+@given(st.integers(0, 10**6), st.sampled_from([1, 22, 45, 56]), st.sampled_from([1, 23, 45, 56]))
 def test_the_limb_product_is_within_its_stated_error(seed, left_bits, right_bits):
     rng = np.random.default_rng(seed)
     left = rng.integers(-(2**left_bits), 2**left_bits, (3, 70))
@@ -100,3 +101,33 @@ def test_definiteness_is_only_claimed_when_true(monkeypatch):
     assert not exceeds_identity(matrix, 2**44)
     monkeypatch.setattr(np.linalg, "cholesky", lambda m: np.eye(2) / 4)
     assert not exceeds_identity(matrix, 2**44)
+
+
+@pytest.mark.parametrize("error", [0.999, 0.99, 0.9, 1.01, 1.1])
+def test_a_poor_extension_cannot_certify_more_than_the_gap(error):
+    net = comb(30)
+    pencil = spectral._Scaled(net, np.arange(net.size))
+    level = float(certified_gap(net).rationals()[1] * pencil.mass_scale)
+    guess = spectral._refine(pencil, level, np.zeros((270, 30)), 1e-9)
+    assert spectral._one_negative_at_most(pencil.below(0.99 * level), guess)
+    guess.extension *= error
+    assert not spectral._one_negative_at_most(pencil.below(1.001 * level), guess)
+    guess.extension[::2] *= 2 - error**2
+    assert not spectral._one_negative_at_most(pencil.below(1.001 * level), guess)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 60))
+def test_the_sum_of_squares_is_rounded_up(seed, bits):
+    matrix = np.random.default_rng(seed).integers(-(2**bits), 2**bits, (40, 3))
+    assert spectral._square_sum_ceiling(matrix) >= (matrix.astype(object) ** 2).sum()
+
+
+def test_the_pencil_is_rounded_down():
+    net = random_network(3, 9, 3**40)
+    pencil = spectral._Scaled(net, np.arange(net.size))
+    exact = np.diag(net.degrees - pencil.gap(0.3) * net.masses)
+    exact[net.heads, net.tails] = exact[net.tails, net.heads] = -net.conductances
+    scale = np.array([mpq(2) ** (20 - half) for half in pencil.halves.tolist()])
+    assert is_semidefinite(
+        exact * np.outer(scale, scale) - pencil.below(0.3).toarray().astype(object)
+    )

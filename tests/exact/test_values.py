@@ -3,6 +3,7 @@
 from decimal import Decimal
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from gmpy2 import mpq
 from hypothesis import given
@@ -105,6 +106,12 @@ def test_a_tie_with_the_bound_is_settled_by_digits():
     assert law.distance_against(exact) == exact
 
 
+def test_moments_and_distances_of_laws():
+    law, other = Law([0, 1, 3], [1, 2, 2], 5), Law([1, 2], [2, 1], 3)
+    assert (law.mean(), law.variance()) == (mpq(8, 5), mpq(36, 25))
+    assert law.distance(other) == other.distance(law) == mpq(3, 5)
+
+
 def test_long_integers_are_text_that_int_reads():
     for value in (0, 10**4000 - 1, 10**4000, -(10**5000)):
         assert int(integer_text(value), 0) == value
@@ -156,6 +163,8 @@ def test_a_resaved_csv_loads_and_a_rounded_one_is_refused(tmp_path):
     path.write_text(
         "\ufeffMy law\n\n" + text.replace(",", ";").replace("numerator", "Numerator") + ";;\n"
     )
+    assert load_law(path) == load_law(SAVED / "final.csv")
+    pd.read_csv(SAVED / "final.csv").iloc[:, ::-1].to_csv(path)
     assert load_law(path) == load_law(SAVED / "final.csv")
     for broken in (text.replace("1045085", "1045090"), "", "{}", '{"format": 2}', '{"format": 1}'):
         path.write_text(broken)
