@@ -99,3 +99,11 @@ def test_conductance_matches_a_loop_over_cuts(seed, size):
     }
     assert conductance(net) == min(ratios)
     assert good_cut_ratio(net) in ratios
+
+
+def test_with_no_guess_the_upper_end_is_the_tree_s_own_resistance(monkeypatch):
+    path = network([1] * 50, {(x, x + 1): 1 for x in range(49)})
+    demand = integers([1] * 25 + [-1] * 25)
+    monkeypatch.setattr("tablelaw.exact.resistance.cg", lambda _, wanted, rtol: [0 * wanted])
+    exact = sum(min(x, 50 - x) ** 2 for x in range(50))
+    assert exact <= resistance(path, demand).rationals()[1] < exact + 1

@@ -99,8 +99,10 @@ def test_definiteness_is_only_claimed_when_true(monkeypatch):
     matrix = np.array([[2, 1], [1, 2]]) << 44
     assert exceeds_identity(matrix, 2**44 - 10**4)
     assert not exceeds_identity(matrix, 2**44)
+    assert not exceeds_identity(np.tril(matrix), 0)
     monkeypatch.setattr(np.linalg, "cholesky", lambda m: np.eye(2) / 4)
     assert not exceeds_identity(matrix, 2**44)
+    assert not exceeds_identity(np.tril(matrix), 0)
 
 
 @pytest.mark.parametrize("error", [0.999, 0.99, 0.9, 1.01, 1.1])

@@ -2,6 +2,7 @@
 
 from math import exp, log, sqrt
 
+import numpy as np
 import pytest
 import twin
 from flint import arb
@@ -13,6 +14,7 @@ from tablelaw.exact.enclosure import two_to
 from tablelaw.exact.kernel import distance_from
 from tablelaw.exact.powers import propagate
 from tablelaw.verify.bin_chain import BinChain
+from tablelaw.verify.correction import Correction
 from tablelaw.verify.mixing_bounds import FirstSuccessBounds, Mixing, all_fail
 from tablelaw.verify.plan import make_plan
 
@@ -90,3 +92,22 @@ def test_the_derived_parameters():
     draw = 13 * (11 * (2 + 8 * 3 * 19) + 19 * (22 + 1 + 17))
     assert 2 * (7 * (draw + 5) + draw) == p.R
     assert Layout(Margins((1, 4, 4), (1, 4, 4)), 2, 3).least_capacity == 9 + 4 * 3 + 1
+
+
+def test_a_bin_chain_takes_the_lower_end_of_its_gap():
+    block = Margins((5, 7), (4, 3, 5))
+    values = {"B": 1, "A": 2, "allowance": 2, "q_bin": 3}
+    chain = BinChain(block, paper_parameters(block, None, 1, values))
+    true_gap = 1 - sorted(np.linalg.eigvals(chain.listing[2].float_matrix()).real)[-2]
+    assert 0.99 < float(chain.mixing.gap) / 8 / true_gap < 0.999
+
+
+@pytest.mark.parametrize("D", [3, 5000])
+def test_the_room_that_the_correction_leaves(D):
+    plan = make_plan(Margins((2, 2), (2, 2)), 1, {"D": D}, paper=False)
+    assert mpq(1, 3 * (2**D - 1)) in Enclosure.around(Correction(plan).room)
+
+
+def test_a_factored_law_s_common_bound_holds_every_mass():
+    law = make_plan(Margins((2, 2), (2, 2)), 4, {}, paper=False).exact.final
+    assert all(mass - mpq(1, 3) in law.enclosed.difference for mass in law.values())

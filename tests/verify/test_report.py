@@ -99,3 +99,9 @@ def test_a_tuner_that_falls_short_is_a_failure(monkeypatch, name, stage):
 
     monkeypatch.setattr(plan, "tuned_plan", short)
     assert verify_instance([1, 2, 2], [2, 3], accuracy=6)[stage].verdict == "fails"
+
+
+def test_one_state_leaves_the_graph_and_the_chain_vacuous():
+    report = verify_instance([2, 3], [3, 2], settings={"U": 2})
+    assert [stage for stage, v in verdicts(report).items() if v == "vacuous"] == ["graph", "chain"]
+    assert report["final"].repeat == "tablelaw verify --rows 2,3 --cols 3,2 --set U=2"
