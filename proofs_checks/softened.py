@@ -75,6 +75,8 @@ class Softened:
         field, closed = (1 << self._width) - 1, gauges - self._touched(cells)
         mask = sum(field << self._width * k for k in closed)
         rest = self._summed(cells)
+        if cells and cells[0] not in self.layout.number:
+            rest = self._clamped(cells, rest)
 
         @cache
         def factor(totals: int) -> Rational:
@@ -84,6 +86,28 @@ class Softened:
             return self.eta ** sum(terms)
 
         return lambda totals: factor(totals & mask) * rest(totals & ~mask)
+
+    def _clamped(
+        self, cells: tuple[Cell, ...], rest: Callable[[int], Rational]
+    ) -> Callable[[int], Rational]:
+        """A line that is already past its margin pays one η for each unit more, whatever `cells`
+        add. Taking that out leaves few distinct totals, however large C is."""
+        field, limits = (1 << self._width) - 1, []
+        for k in self._touched(cells):
+            gauge = self.gauges[k]
+            done = sum(self.capacity[cell] for cell in gauge.cells.difference(cells))
+            limit, sign = (done - gauge.margin, -1) if gauge.axis else (gauge.margin, 1)
+            limits.append((self._width * k, limit, sign))
+
+        def clamped(totals: int) -> Rational:
+            excess = 0
+            for place, limit, sign in limits:
+                if (over := sign * ((totals >> place & field) - limit)) > 0:
+                    excess += over
+                    totals -= sign * over << place
+            return self.eta**excess * rest(totals)
+
+        return clamped
 
     def _sum_over(self, cells: tuple[Cell, ...]) -> Callable[[int], Rational]:
         if not cells:
@@ -98,11 +122,10 @@ class Softened:
         terms = 0
         for k, cell in enumerate(self.cells):
             done, lines = set(self.cells[:k]), self._touched(self.cells[k:])
-            spans = (
-                1 + sum(self.capacity[c] for c in self.gauges[line].cells & done)
-                for line in lines
-                if not self.gauges[line].one_sided
-            )
+            gauges = [self.gauges[line] for line in lines if not self.gauges[line].one_sided]
+            spans = [1 + sum(self.capacity[c] for c in gauge.cells & done) for gauge in gauges]
+            if cell not in self.layout.number:
+                spans = [min(span, g.margin + 1) for span, g in zip(spans, gauges, strict=True)]
             states = min(prod(spans), prod(self.capacity[c] + 1 for c in done))
             terms += states * (self.capacity[cell] + 1)
         return terms

@@ -82,7 +82,9 @@ def brute_force_mass(layout, C, eta, shown):
 
 @given(
     st.randoms(),
-    st.sampled_from([((1, 2), (2, 1), 2), ((1, 3), (1, 1, 2), 2), ((2, 1), (1, 2), 3)]),
+    st.sampled_from(
+        [((1, 2), (2, 1), 2), ((1, 3), (1, 1, 2), 2), ((2, 2), (2, 2), 2), ((2, 1), (1, 2), 3)]
+    ),
 )
 def test_convolution_matches_the_definition(rng, case):
     layout = Layout(Margins(*case[:2]), case[2], 1)
