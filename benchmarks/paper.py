@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+import tempfile
 
 import numpy as np
 import plain
@@ -65,19 +66,16 @@ def storm(kernel, start, steps):
         import stormpy
     except ImportError:
         raise Missing from None
-    builder = stormpy.ExactSparseMatrixBuilder(rows=kernel.size, columns=kernel.size)
+    lines = ["dtmc", "module chain", f"s : [0..{kernel.size - 1}] init {start};"]
     for x, row in enumerate(kernel.rows):
-        for y in sorted(row):
-            builder.add_next_value(x, y, stormpy.Rational(str(row[y])))
-    labels = stormpy.StateLabeling(kernel.size)
-    labels.add_label("init")
-    labels.add_label_to_state("init", start)
-    rewards = [stormpy.Rational(int(x == start)) for x in range(kernel.size)]
-    components = stormpy.SparseExactModelComponents(
-        builder.build(), labels, {"": stormpy.SparseExactRewardModel(rewards)}
-    )
-    query = stormpy.parse_properties(f"R=? [I={steps}]")[0]
-    return stormpy.model_checking(stormpy.SparseExactDtmc(components), query).at(start)
+        lines.append(f"[] s={x} -> " + " + ".join(f"{p} : (s'={y})" for y, p in row.items()) + ";")
+    with tempfile.NamedTemporaryFile("w", suffix=".pm") as file:
+        file.write("\n".join([*lines, "endmodule", f"rewards s={start} : 1; endrewards", ""]))
+        file.flush()
+        program = stormpy.parse_prism_program(file.name)
+    (query,) = stormpy.parse_properties(f"R=? [I={steps}]", program)
+    model = stormpy.build_model[stormpy.Rational](program, query)
+    return stormpy.model_checking(model, query)[model.initial_states[0]]
 
 
 def law(function, *arguments):
@@ -93,7 +91,7 @@ def propagation(margins, q_s, steps, every_peer=False):
         peers["FLINT"] = law(flint_power, *walk)
         peers["Storm"] = Contender(lambda: storm(*walk), lambda _: None)
     name = f"propagate {margins}, {len(graph.states)} states, q_s = {q_s}, T = {steps:,}"
-    return Case(name, law(propagate, *walk), peers, patience=7 if every_peer else 30)
+    return Case(name, law(propagate, *walk), peers, patience=12 if every_peer else 30)
 
 
 def graph_case(margins, peer=True):
@@ -147,6 +145,7 @@ def dense_case(block, **settings):
             lambda _: plain.fingerprint(*propagate(kernel, 0, p.H)),
         ),
         {"gmpy2 loop": law(plain.stepping_loop, kernel, 0, p.H)},
+        patience=3,
     )
 
 

@@ -2,13 +2,15 @@
 
 import sys
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from tablelaw.enumerate.counting import count_tables
+from tablelaw.enumerate.counting.choice import plan_count
+from tablelaw.enumerate.counting.sides import COMPILED_START_NS
 from tablelaw.enumerate.margins import Margins, Table, as_margins
 from tablelaw.enumerate.tables import first_table, tables_from
 from tablelaw.exact.budget import require, seconds_for
@@ -22,7 +24,7 @@ WORD_CELLS_PER_SECOND = 5 * 10**8
 LONG_CELLS_PER_SECOND = 3 * 10**6  # for entries beyond a machine word
 _BATCH_CELLS = 1 << 18
 _FEW_CELLS = 1 << 12  # up to this many are listed without loading numba
-_BATCHES_BEFORE_NUMBA = 128  # of that size: together they take a fraction of its loading time
+_STREAMED_CELLS = 1 << 19  # Python streams this many in less time than numba takes to load
 
 
 def list_tables(rows: Any, cols: Any = None, dtype: DTypeLike | None = None) -> Tables:
@@ -46,17 +48,23 @@ def list_tables(rows: Any, cols: Any = None, dtype: DTypeLike | None = None) -> 
 
 
 def iter_batches(margins: Margins, start: Table | None = None) -> Iterator[Tables]:
-    """The tables from `start` on, in arrays of bounded size. They are not counted first."""
+    """The tables from `start` on, in arrays of bounded size. No long count comes first."""
     cursor = _Cursor(start or first_table(margins), in_python=True)
-    size = batch_size(margins, _FEW_CELLS)
-    for batches in count(1):
+    size, short = batch_size(margins, _FEW_CELLS), _is_short(margins)
+    while True:
         batch = np.empty((size, *margins.shape), table_dtype(margins))
         if filled := cursor.fill(batch):
             yield batch[:filled]
         if filled < size:
             return
-        if batches >= _BATCHES_BEFORE_NUMBA or "numba" in sys.modules:
+        if not short or "numba" in sys.modules:
             cursor.in_python, size = False, batch_size(margins)
+
+
+def _is_short(margins: Margins) -> bool:
+    """Whether a quick count shows that the whole list is short."""
+    quick = plan_count(margins.rows, margins.cols).nanoseconds < COMPILED_START_NS
+    return quick and count_tables(margins) < batch_size(margins, _STREAMED_CELLS)
 
 
 def table_dtype(margins: Margins) -> np.dtype[Any]:

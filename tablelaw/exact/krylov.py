@@ -1,4 +1,4 @@
-"""(d·I − G)^t·v through the minimal polynomial of v under G, in about log t long products."""
+"""(c·I + G)^t·v through the minimal polynomial of v under G, in about log t long products."""
 
 from functools import cache
 from typing import Any
@@ -40,6 +40,7 @@ def krylov_cost(size: int, entries: int, degree: int, growth_bits: int, bits: in
     seconds = (
         product_seconds(2 * degree * entries, short, growth_bits)
         + product_seconds(2 * degree * (short // 60 + 1), short + 100 * degree + 30_000, 1)
+        + product_seconds(400 * degree + 10_000, 1, 1)  # the calls themselves
         + product_seconds(2, degree * bits, degree * bits)
         + 2
         * min(_division_seconds(degree, bits), long_product_seconds(degree, degree, bits, short))
@@ -52,7 +53,7 @@ def krylov_cost(size: int, entries: int, degree: int, growth_bits: int, bits: in
 def power_by_krylov(
     generator: Operator, start: int, degree: int, multiple: int, steps: int
 ) -> Integers | None:
-    """(multiple·I − generator)^steps on the unit vector `start`; None if `degree` was too low."""
+    """(multiple·I + generator)^steps on the unit vector `start`; None if `degree` was too low."""
     vector = integers(np.arange(generator.size) == start)
     probe = integers(_probe(generator.size))
     basis, sequence = [], []
@@ -71,9 +72,9 @@ def power_by_krylov(
 
 
 def _power_modulo(relation: Integers, multiple: int, steps: int) -> Integers:
-    """The coefficients of (multiple − y)^steps modulo the monic `relation`."""
+    """The coefficients of (multiple + y)^steps modulo the monic `relation`."""
     degree = len(relation) - 1
-    modulus, base = fmpz_poly([int(c) for c in relation]), fmpz_poly([int(multiple), -1])
+    modulus, base = fmpz_poly([int(c) for c in relation]), fmpz_poly([int(multiple), 1])
 
     def coefficients(polynomial: Any, length: int) -> Integers:
         return integers(int(polynomial[k]) for k in range(length))

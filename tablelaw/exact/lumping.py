@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from gmpy2 import mpz
 
 from tablelaw.exact.kernel import Indices, Integers, Kernel, sum_by
 
@@ -34,7 +35,15 @@ class Operator:
         return len(self.starts)
 
     def __call__(self, vector: Integers) -> Integers:
-        return np.add.reduceat(self.entries * vector[self.columns], self.starts)
+        terms, (places, factors) = vector[self.columns], self._other_than_one
+        terms[places] *= factors
+        return np.add.reduceat(terms, self.starts)
+
+    @cached_property
+    def _other_than_one(self) -> tuple[Indices, Integers]:
+        """Most entries of a lazy chain are 1, and need no product."""
+        places = np.flatnonzero(self.entries != mpz(1))
+        return places, self.entries[places]
 
     @cached_property
     def _residues(self) -> Indices:
@@ -45,10 +54,10 @@ class Operator:
         sums: Indices = np.add.reduceat(self._residues * vector[self.columns], self.starts)
         return sums % PRIME
 
-    def subtracted_from(self, multiple: int) -> "Operator":
-        """multiple·I − this matrix."""
-        entries = -self.entries
-        entries[self.rows == self.columns] += multiple
+    def minus(self, multiple: int) -> "Operator":
+        """This matrix − multiple·I."""
+        entries = self.entries.copy()
+        entries[self.rows == self.columns] -= multiple
         return Operator(self.rows, self.columns, entries)
 
 
@@ -59,12 +68,14 @@ def lump(kernel: Kernel, start: int, rounds: int) -> tuple[Indices, Operator]:
     member of a class receives the same from each class.
     """
     states = np.arange(kernel.size)
-    step = Operator.summed(
-        np.concatenate([kernel.targets, states]),
-        np.concatenate([kernel.sources, states]),
-        np.concatenate([kernel.numerators, kernel.denominator - kernel.leaving]),
+    rows = np.concatenate([kernel.targets, states])
+    order = np.argsort(rows)
+    step = Operator(
+        rows[order],
+        np.concatenate([kernel.sources, states])[order],
+        np.concatenate([kernel.numerators, kernel.denominator - kernel.leaving])[order],
     )
-    classes = _refine(step, start, rounds)
+    classes = _refine(step, start, rounds) if rounds else None
     if classes is not None:
         received = Operator.summed(step.rows, classes[step.columns], step.entries)
         leaders = np.unique(classes, return_index=True)[1]

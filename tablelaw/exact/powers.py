@@ -10,17 +10,19 @@ from tablelaw.exact.costs import Cost, product_seconds
 from tablelaw.exact.kernel import Integers, Kernel, integers
 from tablelaw.exact.krylov import krylov_cost, likely_degree, power_by_krylov
 from tablelaw.exact.law import cancel_twos
-from tablelaw.exact.lumping import lump
+from tablelaw.exact.lumping import Operator, lump
 from tablelaw.exact.progress import track
 
 _MOST_KRYLOV_STATES = 4000
+# Walks shorter than either of these are over before any planning would pay.
+_FEW_STEPS, _FEW_BITS = 64, 60_000
 
 
 def stepping_cost(size: int, entries: int, step_bits: int, steps: int) -> Cost:
     bits = steps * step_bits
-    return Cost(
-        (entries + 2 * size) * bits // 8, product_seconds(steps * entries, bits // 2, step_bits)
-    )
+    # With short entries most are 1, and the work is mainly additions.
+    products = steps * (entries // 2 if step_bits < 64 else entries)
+    return Cost((entries + 2 * size) * bits // 8, product_seconds(products, bits // 2, step_bits))
 
 
 def likely_cost(size: int, entries: int, step_bits: int, steps: int) -> Cost:
@@ -39,21 +41,32 @@ class Propagation:
     def __init__(self, kernel: Kernel, start: int, steps: int) -> None:
         self._steps = int(steps) if kernel.numerators.any() else 0
         self._denominator = mpz(kernel.denominator)
-        self._classes, self._step = lump(kernel, start, rounds=min(self._steps // 4, 2000))
-        self._start = int(self._classes[start])
-        # A step is centre·I − generator. With its spectrum centred, the powers grow least.
-        self._centre = self._denominator - kernel.leaving.max() // 2
-        self._generator = self._step.subtracted_from(self._centre)
         self._step_bits = (self._denominator - 1).bit_length()
-        self._growth_bits = int(abs(self._generator.entries).max()).bit_length()
+        entries = kernel.size + len(kernel.sources)
+        self._brief = (
+            self._steps < _FEW_STEPS or self._steps * entries * self._step_bits < _FEW_BITS
+        )
+        rounds = 0 if self._brief else min(self._steps // 4, 2000)
+        self._classes, self._step = lump(kernel, start, rounds)
+        self._start = int(self._classes[start])
+        self._centre = self._denominator - kernel.leaving.max() // 2
         self.bits = self._steps * self._step_bits
+
+    @cached_property
+    def _generator(self) -> Operator:
+        """A step is centre·I plus this. With its spectrum centred, its powers grow least."""
+        return self._step.minus(self._centre)
+
+    @cached_property
+    def _growth_bits(self) -> int:
+        return int(abs(self._generator.entries).max()).bit_length()
 
     @property
     def _plan(self) -> tuple[Cost, int]:
         """The cost, and the degree of the recurrence to use, or 0 to take every step."""
         shape = self._step.size, len(self._step.entries)
         stepping = stepping_cost(*shape, self._step_bits, self._steps)
-        if self._steps < 8:
+        if self._brief or self._steps < shape[0]:
             return stepping, 0
         hopeful = krylov_cost(*shape, shape[0] // 4 + 1, self._growth_bits, self.bits)
         if shape[0] > _MOST_KRYLOV_STATES or _preference(hopeful) >= _preference(stepping):

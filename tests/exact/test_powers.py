@@ -51,7 +51,7 @@ def test_propagation_matches_single_steps(kernel, steps):
 @given(kernels(), st.integers(0, 60))
 def test_the_recurrence_matches_single_steps(kernel, steps):
     classes, step = lump(kernel, 0, 10)
-    generator = step.subtracted_from(kernel.denominator)
+    generator = step.minus(kernel.denominator)
     degree = likely_degree(generator, classes[0])
     values = power_by_krylov(generator, classes[0], degree, kernel.denominator, steps)
     assert [mpq(v, kernel.denominator**steps) for v in values[classes]] == stepped(kernel, 0, steps)
@@ -81,7 +81,7 @@ def test_a_long_walk_on_a_real_graph_matches_modular_steps():
 
 def test_a_recurrence_of_too_low_a_degree_is_not_trusted():
     classes, step = lump(cycle(9), 0, 10)
-    generator = step.subtracted_from(8)
+    generator = step.minus(8)
     assert likely_degree(generator, classes[0]) == 5
     assert power_by_krylov(generator, classes[0], 4, 8, 100) is None
 
