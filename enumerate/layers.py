@@ -38,7 +38,6 @@ class Layers:
         self.unlisted = bins.side - starts[-1]
         # No layer past the first is longer than this.
         self._longest = max([0, *(-(-d // r) for _, r, d in rising)])
-        self.steepest: Rational = max([mpq(0), *(mpq(r, d) for _, r, d in rising)])
 
     def _weight_range(self) -> tuple[Rational, Rational]:
         listed = sum(mpq(stop - start, 1 << exponent) for start, stop, exponent in self.runs)

@@ -138,4 +138,5 @@ def dependence(
 
 
 def _cell_name(cell: Cell) -> str:
-    return f"cell ({cell[0] + 1},{cell[1] + 1})"
+    """Counted from 0, as `marginals --cell` counts."""
+    return f"cell [{cell[0]}, {cell[1]}]"

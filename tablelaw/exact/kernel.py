@@ -65,9 +65,6 @@ class Kernel:
         """Each state's numerator of moving at all."""
         return sum_by(self.sources, self.numerators, self.size)
 
-    def least_holding(self) -> Rational:
-        return 1 - mpq(self.leaving.max(), self.denominator)
-
     @cached_property
     def rows(self) -> list[dict[int, Rational]]:
         """Each row as a mapping of target to probability, holding included and zeros left out."""
