@@ -79,7 +79,7 @@ def test_scipy_is_hypergeometric_and_not_uniform(margins):
 
 def test_hair_and_eye_colour(samplers):
     rng = random.Random(1)
-    with pytest.raises(AssertionError, match=r"cell \(\d,\d\) is"):
+    with pytest.raises(AssertionError, match=r"cell \[\d, \d\] is"):
         assert_draws(samplers.cell_by_cell(*HAIR_AND_EYE, rng) for _ in range(1000))
     audit = assert_draws(sample_tables(*HAIR_AND_EYE, size=1000, seed=1))
     assert audit.tv_bound is None
