@@ -170,14 +170,14 @@ def _chain(plan: Plan, id: str) -> Result:
     if states == 1 or plan.graph.margins.is_trivial:
         return Result(id, Verdict.VACUOUS, 0, _ONE_TABLE if states > 1 else one_state(plan.graph))
     what = "law after T steps of Q, against π"
-    return _judge(plan, id, plan.chain_distance, what, states, ("L", "q_s", "T", *DENSE))
+    return _judge(plan, id, plan.chain_distance, what, states, (*GRAPH, "q_s", "T", *DENSE))
 
 
 def _final(plan: Plan, id: str) -> Result:
     if plan.graph.tables == 1:
         return Result(id, Verdict.VACUOUS, 0, _ONE_TABLE)
     what = "output law, against uniform"
-    return _judge(plan, id, plan.final_distance, what, plan.graph.tables, ("L", *CHAIN, *DENSE))
+    return _judge(plan, id, plan.final_distance, what, plan.graph.tables, (*GRAPH, *CHAIN, *DENSE))
 
 
 def _correction(plan: Plan, id: str) -> Result:

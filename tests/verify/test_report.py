@@ -48,6 +48,12 @@ def test_values_set_too_low_are_outside():
     assert "with T as set" in report["chain"].summary
 
 
+def test_a_threshold_set_under_the_paper_s_schedule_is_no_failure_of_the_paper():
+    report = verify_instance([1, 4, 4], [1, 4, 4], accuracy=20, settings={"U": 2}, paper=True)
+    assert report["final"].verdict == "outside"
+    assert "with U as set" in report["final"].summary
+
+
 def test_the_paper_s_schedule_on_small_margins():
     report = verify_instance([3, 3], [3, 3], accuracy=20, paper=True)
     p = report.parameters
