@@ -103,9 +103,6 @@ class Correction:
         }
         return [name for name, met in conditions.items() if not met]
 
-    def sums_correctly(self, weights: Law) -> bool:
-        return sum(weights.numerators) == weights.denominator
-
     def is_uniform(self, weights: Law) -> bool:
         numerators, denominator = mixture(self.plan.exact.final, weights, self.D)
         return all(len(numerators) * numerator == denominator for numerator in numerators)

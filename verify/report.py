@@ -194,7 +194,7 @@ def _correction(plan: Plan, id: str) -> Result:
         return replace(result, summary=f"p(z) − 1/M = {result.summary}")
     if weights := correction.written_out:
         tally.that(min(weights.numerators) >= 0, "a weight is negative")
-        tally.that(correction.sums_correctly(weights), "the weights do not sum to M·2^R")
+        tally.that(not weights.missing, "the weights do not sum to M·2^R")
         tally.that(correction.is_uniform(weights), "the mixture is not uniform")
         sums = f"they sum to M·2^R, with R = {brief(plan.exact.final.denominator.bit_length() - 1)}"
     else:

@@ -25,7 +25,7 @@ _SILENT = 3
 
 
 class Tally:
-    """A witness may be a function, which is called only for the case that is reported."""
+    """Counts the cases, and keeps the worst one with its witness."""
 
     def __init__(self, id: str) -> None:
         self.id, self.cases = id, 0
@@ -57,9 +57,7 @@ class Tally:
 
     def _keep(self, case: _Case) -> None:
         if self._worst is None or case.rank < self._worst.rank:
-            self._worst = case._replace(
-                witness=case.witness() if callable(case.witness) else case.witness
-            )
+            self._worst = case
 
     @property
     def is_true(self) -> bool:
