@@ -87,7 +87,7 @@ def propagation(margins, q_s, steps, every_peer=False):
     q_s = q_s or tablelaw.paper_parameters(margins).q_s
     walk = SmallChain(graph).ideal_kernel(q_s), graph.states.start, steps
     peers = {"gmpy2 loop": law(plain.stepping_loop, *walk)}
-    if every_peer:  # they never beat the loop, and take minutes to lose
+    if every_peer:  # on larger chains these two take minutes
         peers["FLINT"] = law(flint_power, *walk)
         peers["Storm"] = Contender(lambda: storm(*walk), lambda _: None)
     name = f"propagate {margins}, {len(graph.states)} states, q_s = {q_s}, T = {steps:,}"

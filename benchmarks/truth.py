@@ -16,6 +16,7 @@ from harness import Case, Contender, Missing, Recorded, measure, run_command
 
 import tablelaw
 from tablelaw import Margins
+from tablelaw.enumerate.counting import residues
 from tablelaw.enumerate.counting.choice import remembered_count
 
 RECORDS = json.loads((peers.ROOT / "tests/enumerate/known_counts.json").read_text())["cases"]
@@ -69,6 +70,7 @@ def recorded(seconds: float) -> dict[str, Recorded]:
 
 def afresh(function: Any, *arguments: Any, **keywords: Any) -> Any:
     remembered_count.cache_clear()
+    residues._remainders.cache_clear()  # it is keyed by the margins
     return function(*arguments, **keywords)
 
 
