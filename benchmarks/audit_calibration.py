@@ -11,8 +11,8 @@ import numpy as np
 from scipy.stats import random_table
 
 from tablelaw import audit_draws, iter_tables
-from tablelaw.exact.display import text_table
-from tablelaw.exact.user_code import load_module
+from tablelaw.runtime.display import text_table
+from tablelaw.runtime.user_code import load_module
 from tablelaw.truth.sampling import sample_tables
 
 EXAMPLES = Path(__file__).parents[1] / "examples"

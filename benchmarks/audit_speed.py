@@ -13,7 +13,7 @@ import numpy as np
 from harness import Case, Contender
 
 from tablelaw import audit_draws, audit_sampler
-from tablelaw.exact.user_code import load_module
+from tablelaw.runtime.user_code import load_module
 from tablelaw.truth.sampling import sample_tables
 
 SAMPLERS = load_module(Path(__file__).parents[1] / "examples" / "samplers.py")

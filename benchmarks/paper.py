@@ -14,10 +14,10 @@ from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import eigsh
 
 import tablelaw
-from tablelaw.enumerate.bins import Bins
-from tablelaw.exact.bits import SeededBits
-from tablelaw.exact.powers import propagate
-from tablelaw.exact.spectral import certified_gap
+from tablelaw.enumerate.paper.bins import Bins
+from tablelaw.markov.powers import propagate
+from tablelaw.markov.spectral import certified_gap
+from tablelaw.sampler.bits import SeededBits
 from tablelaw.sampler.bounded import BoundedSampler
 from tablelaw.verify.dense_law import bin_kernel
 from tablelaw.verify.kernels import SmallChain

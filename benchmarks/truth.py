@@ -16,8 +16,8 @@ from harness import Case, Contender, Missing, Recorded, measure, run_command
 
 import tablelaw
 from tablelaw import Margins
-from tablelaw.enumerate.counting import residues
-from tablelaw.enumerate.counting.choice import remembered_count
+from tablelaw.enumerate.spaces.counting import residues
+from tablelaw.enumerate.spaces.counting.choice import remembered_count
 
 RECORDS = json.loads((peers.ROOT / "tests/enumerate/known_counts.json").read_text())["cases"]
 KNOWN = {case["name"]: Margins(tuple(case["rows"]), tuple(case["cols"])) for case in RECORDS}

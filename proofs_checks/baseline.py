@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tablelaw.exact.enclosure import Enclosure, Value, show
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.files import FORMAT, PathLike, parse_saved, read_text, write_text
+from tablelaw.exact.json_forms import parameters_json
 from tablelaw.exact.numbers import integer_text, parse_integer, parse_rational, rational_text
-from tablelaw.exact.result import Result, Verdict, parameters_json
+from tablelaw.exact.result import Result, Verdict
 from tablelaw.proofs_checks.jobs import Job, Outcome
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.storage import FORMAT, PathLike, parse_saved, read_text, write_text
 
 _KEPT_BITS = 64
 

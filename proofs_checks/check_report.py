@@ -9,12 +9,13 @@ from math import prod
 from typing import Any
 from xml.etree import ElementTree
 
-from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.parameters import SETTABLE, Settings, paper_parameters
-from tablelaw.exact.display import html_table, text_table, wrapped_table
-from tablelaw.exact.files import PathLike, whole_file
+from tablelaw.enumerate.paper.parameters import SETTABLE, Settings, paper_parameters
+from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.exact.json_forms import jsonable, parameters_json
 from tablelaw.exact.numbers import brief, counted, parse_integer
-from tablelaw.exact.result import Result, Verdict, exit_status, jsonable, parameters_json
+from tablelaw.exact.result import Result, Verdict, exit_status
+from tablelaw.runtime.display import html_table, text_table, wrapped_table
+from tablelaw.runtime.storage import PathLike, whole_file
 
 _COUNTED = (Verdict.HOLDS, Verdict.FAILS, Verdict.VACUOUS, Verdict.OUTSIDE, Verdict.UNDECIDED)
 _SCOPE = "Instance checks, not proofs (`constants` aside). A star marks the paper's value."

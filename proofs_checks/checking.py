@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from tablelaw.enumerate.margins import as_count, as_margins
-from tablelaw.enumerate.parameters import Settings, checked_accuracy, checked_settings
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.files import PathLike
+from tablelaw.enumerate.paper.parameters import Settings, checked_accuracy, checked_settings
+from tablelaw.enumerate.spaces.margins import as_count, as_margins
 from tablelaw.exact.result import Result
 from tablelaw.proofs_checks.baseline import Baseline, save_baseline
 from tablelaw.proofs_checks.check_report import CheckReport
@@ -17,6 +15,8 @@ from tablelaw.proofs_checks.jobs import Job
 from tablelaw.proofs_checks.registry import PARTS, select
 from tablelaw.proofs_checks.runner import run_jobs
 from tablelaw.proofs_checks.sweeps import named_sweep, narrowed, shape_sweep
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.storage import PathLike
 
 Claims = str | Part | Iterable[str | Part] | None
 

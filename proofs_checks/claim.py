@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from inspect import cleandoc
 from typing import Any, TypeVar
 
-from tablelaw.enumerate.parameters import GRAPH, SETTABLE, Parameters
+from tablelaw.enumerate.paper.parameters import GRAPH, SETTABLE, Parameters
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.instance import Instance

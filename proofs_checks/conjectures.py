@@ -11,13 +11,13 @@ import numpy as np
 from gmpy2 import mpq
 
 from tablelaw.exact.enclosure import Enclosure, Value
-from tablelaw.exact.errors import InputError, TablelawError
-from tablelaw.exact.files import PathLike, read_text
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
-from tablelaw.exact.user_code import describe_error, load_module
 from tablelaw.proofs_checks.claim import LAYOUT, Part, statement_of
 from tablelaw.proofs_checks.instance import Instance
+from tablelaw.runtime.errors import InputError, TablelawError
+from tablelaw.runtime.storage import PathLike, read_text
+from tablelaw.runtime.user_code import describe_error, load_module
 
 
 @dataclass(frozen=True)

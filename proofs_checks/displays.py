@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 from flint import fmpz_poly
 
-from tablelaw.enumerate.layout import Cell
+from tablelaw.enumerate.paper.layout import Cell
 from tablelaw.proofs_checks.softened import Slice, Softened
 
 Display = tuple[int, ...]

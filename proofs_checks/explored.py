@@ -8,14 +8,15 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.parameters import Parameters
-from tablelaw.exact.bits import BitSource
-from tablelaw.exact.budget import require, seconds_for
-from tablelaw.exact.explorer import Chooser, exact_outcomes
-from tablelaw.exact.law import Law
+from tablelaw.enumerate.paper.parameters import Parameters
+from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.numbers import lg
+from tablelaw.explore.explorer import Chooser, exact_outcomes
+from tablelaw.laws.law import Law
 from tablelaw.proofs_checks.instance import Instance
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import seconds_for
+from tablelaw.sampler.bits import BitSource
 from tablelaw.sampler.bounded import BoundedSampler
 from tablelaw.sampler.dense import DenseSampler
 from tablelaw.verify.exact_stages import ExactStages

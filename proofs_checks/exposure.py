@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tablelaw.exact.kernel import Indices
+from tablelaw.exact.arrays import Indices
 from tablelaw.proofs_checks.instance import Instance
 
 

@@ -6,9 +6,6 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
-from tablelaw.exact.display import html_table, text_table
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.progress import track
 from tablelaw.exact.result import Result, Verdict
 from tablelaw.proofs_checks.check_report import place
 from tablelaw.proofs_checks.faults import FAULTS, Fault
@@ -16,6 +13,9 @@ from tablelaw.proofs_checks.jobs import Job
 from tablelaw.proofs_checks.registry import PARTS, select
 from tablelaw.proofs_checks.runner import stopping_workers
 from tablelaw.proofs_checks.sweeps import named_sweep, narrowed
+from tablelaw.runtime.display import html_table, text_table
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.progress import track
 
 _HEADER = ("planted fault", "caught by", "on")
 

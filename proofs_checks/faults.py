@@ -12,16 +12,16 @@ from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
-from tablelaw.enumerate import edges, parameters, states
-from tablelaw.enumerate.bins import Bins
-from tablelaw.enumerate.graph import ExchangeGraph
-from tablelaw.enumerate.layers import Layers
-from tablelaw.enumerate.layout import Layout
-from tablelaw.exact.errors import TablelawError
-from tablelaw.exact.first_success import FirstSuccessLaw
+from tablelaw.enumerate.paper import edges, parameters, states
+from tablelaw.enumerate.paper.bins import Bins
+from tablelaw.enumerate.paper.graph import ExchangeGraph
+from tablelaw.enumerate.paper.layers import Layers
+from tablelaw.enumerate.paper.layout import Layout
+from tablelaw.laws.first_success import FirstSuccessLaw
 from tablelaw.proofs_checks import boxes
 from tablelaw.proofs_checks.pair_summation import Pair
 from tablelaw.proofs_checks.softened import Softened
+from tablelaw.runtime.errors import TablelawError
 from tablelaw.sampler import rules
 from tablelaw.sampler.bounded import BoundedSampler
 from tablelaw.verify import correction, dense_law

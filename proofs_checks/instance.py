@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from tablelaw.enumerate.graph import ExchangeGraph
-from tablelaw.enumerate.layout import Layout
-from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.parameters import (
+from tablelaw.enumerate.paper.graph import ExchangeGraph
+from tablelaw.enumerate.paper.layout import Layout
+from tablelaw.enumerate.paper.parameters import (
     SCHEDULES,
     SETTABLE,
     Parameters,
     Settings,
     paper_parameters,
 )
+from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.verify.bin_chain import BinChain, bin_chains
 from tablelaw.verify.kernels import SmallChain
 from tablelaw.verify.plan import Plan, paper_plan, tuned_plan

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.parameters import Settings
-from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.progress import track
+from tablelaw.enumerate.paper.parameters import Settings
+from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.result import Result, Verdict
 from tablelaw.proofs_checks.claim import EVERYTHING, LAYOUT, Part
 from tablelaw.proofs_checks.conjectures import FromFile
 from tablelaw.proofs_checks.instance import DEFAULT_EFFORT, Instance
 from tablelaw.proofs_checks.registry import PARTS
+from tablelaw.runtime.errors import OverBudget
+from tablelaw.runtime.progress import track
 from tablelaw.verify.report import repeat_options
 
 

@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import tablelaw
-from tablelaw.exact.budget import current_budget
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.files import PathLike, whole_file
 from tablelaw.proofs_checks.conjectures import FromFile
 from tablelaw.proofs_checks.jobs import Job, Outcome
 from tablelaw.proofs_checks.registry import PARTS
+from tablelaw.runtime.budget import current_budget
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.storage import PathLike, whole_file
 
 
 class Journal:

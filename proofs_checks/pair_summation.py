@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
-from tablelaw.enumerate.layout import Cell
+from tablelaw.enumerate.paper.layout import Cell
 from tablelaw.exact.numbers import Rational
 from tablelaw.proofs_checks.softened import Slice, Values
 

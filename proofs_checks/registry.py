@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from tablelaw.exact.errors import InputError
 from tablelaw.proofs_checks.claim import Claim, Part
 from tablelaw.proofs_checks.claims import (
     constants,
@@ -29,6 +28,7 @@ from tablelaw.proofs_checks.claims import (
     theorem_6_2,
     theorem_6_4,
 )
+from tablelaw.runtime.errors import InputError
 
 CLAIMS: tuple[Claim, ...] = (
     theorem_1_1.claim,

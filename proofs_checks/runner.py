@@ -16,13 +16,13 @@ from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
-from tablelaw.exact.budget import Budget, budget, current_budget
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.files import PathLike
-from tablelaw.exact.interrupts import cleaning_up_on_interrupt
-from tablelaw.exact.progress import track
 from tablelaw.proofs_checks.jobs import Job, Outcome
 from tablelaw.proofs_checks.journal import Journal
+from tablelaw.runtime.budget import Budget, budget, current_budget
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.interrupts import cleaning_up_on_interrupt
+from tablelaw.runtime.progress import track
+from tablelaw.runtime.storage import PathLike
 
 _log = logging.getLogger("tablelaw")
 _DIED = "the worker died while running this job, perhaps for want of memory; lower --jobs"

@@ -10,27 +10,29 @@ from typing import Any
 from flint import arb
 from gmpy2 import mpq
 
-from tablelaw.enumerate.margins import Margins, as_count, as_margins
-from tablelaw.enumerate.parameters import (
+from tablelaw.enumerate.paper.parameters import (
     Parameters,
     Settings,
     checked_settings,
 )
-from tablelaw.exact.display import html_table, text_table
+from tablelaw.enumerate.spaces.margins import Margins, as_count, as_margins
+from tablelaw.exact.arrays import Integers
 from tablelaw.exact.enclosure import Enclosure, Value, ball, greatest, precise, show, two_to
-from tablelaw.exact.errors import InputError, OverBudget
-from tablelaw.exact.kernel import Integers, Kernel
-from tablelaw.exact.mixing import mixing_time
+from tablelaw.exact.json_forms import parameters_json, value_json
 from tablelaw.exact.numbers import brief
-from tablelaw.exact.progress import track
-from tablelaw.exact.result import Result, Verdict, parameters_json, value_json
+from tablelaw.exact.result import Result, Verdict
 from tablelaw.exact.tally import Tally
+from tablelaw.markov.kernel import Kernel
+from tablelaw.markov.mixing import mixing_time
+from tablelaw.markov.mixing_bounds import ceiling
 from tablelaw.proofs_checks.check_report import short_margins, slack_text
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.proofs_checks.registry import select
+from tablelaw.runtime.display import html_table, text_table
+from tablelaw.runtime.errors import InputError, OverBudget
+from tablelaw.runtime.progress import track
 from tablelaw.verify.bin_chain import BinChain
 from tablelaw.verify.enclosed_stages import small_chain_mixing
-from tablelaw.verify.mixing_bounds import ceiling
 
 DEFAULT_ACCURACY = 20
 _MOST_STATES_FOR_A_LEAST_TIME = 300

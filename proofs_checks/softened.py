@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from gmpy2 import mpq
 
-from tablelaw.enumerate.layout import Cell, Layout, distinct_layouts
-from tablelaw.exact.budget import require, roughly
+from tablelaw.enumerate.paper.layout import Cell, Layout, distinct_layouts
 from tablelaw.exact.numbers import Rational, brief
 from tablelaw.proofs_checks.instance import Instance
+from tablelaw.runtime.budget import require, roughly
 
 ETAS = (mpq(1, 2), mpq(1, 7), mpq(9, 10))
 

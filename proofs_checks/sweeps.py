@@ -6,14 +6,14 @@ from itertools import product
 from math import comb
 from typing import Any
 
-from tablelaw.enumerate.layout import distinct_layouts
-from tablelaw.enumerate.margins import Margins, all_margins
-from tablelaw.enumerate.parameters import paper_parameters
-from tablelaw.exact.budget import require, roughly
-from tablelaw.exact.errors import InputError
+from tablelaw.enumerate.paper.layout import distinct_layouts
+from tablelaw.enumerate.paper.parameters import paper_parameters
+from tablelaw.enumerate.spaces.margins import Margins, all_margins
 from tablelaw.proofs_checks.claim import Part
 from tablelaw.proofs_checks.jobs import Job
 from tablelaw.proofs_checks.registry import PARTS, select
+from tablelaw.runtime.budget import require, roughly
+from tablelaw.runtime.errors import InputError
 
 SWEEPS = ("quick", "deep")
 

@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 
-from tablelaw.exact.kernel import integers
-from tablelaw.exact.network import Network
+from tablelaw.exact.arrays import integers
+from tablelaw.markov.network import Network
 
 
 def network(masses, edges, core=None):

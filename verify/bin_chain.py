@@ -8,20 +8,21 @@ from math import prod
 from flint import arb
 from gmpy2 import mpq, mpz
 
-from tablelaw.enumerate.bins import Bin, Bins
-from tablelaw.enumerate.counting import count_tables
-from tablelaw.enumerate.layers import Layers
-from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.parameters import Parameters
-from tablelaw.exact.budget import require, roughly
-from tablelaw.exact.costs import Cost
+from tablelaw.enumerate.paper.bins import Bin, Bins
+from tablelaw.enumerate.paper.layers import Layers
+from tablelaw.enumerate.paper.parameters import Parameters
+from tablelaw.enumerate.spaces.counting import count_tables
+from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.exact.arrays import Integers, integers
 from tablelaw.exact.enclosure import Ball, Enclosure, Value, ball, precise, two_to
-from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.kernel import Integers, Kernel, integers
-from tablelaw.exact.network import Network
+from tablelaw.markov.kernel import Kernel
+from tablelaw.markov.mixing_bounds import FirstSuccessBounds, Mixing
+from tablelaw.markov.network import Network
+from tablelaw.runtime.budget import require, roughly
+from tablelaw.runtime.costs import Cost
+from tablelaw.runtime.errors import OverBudget
 from tablelaw.sampler.rules import offset_width
 from tablelaw.verify.dense_law import bin_kernel, offset_distance
-from tablelaw.verify.mixing_bounds import FirstSuccessBounds, Mixing
 
 _MOST_LISTED_ON_A_PATH = 256
 _MOST_FOR_A_SHARP_GAP = 1100
@@ -119,7 +120,7 @@ class BinChain:
         if self.layers and self.size > _MOST_LISTED_ON_A_PATH:
             # Lemma 5.4 gives κ²/2. Its proof gives κ²/(2·the chance of moving), here 2·2^(−q_bin).
             return Enclosure.around(self.layers.least_cut_ratio()).low ** 2 / 4
-        from tablelaw.exact.spectral import certified_gap, tree_gap
+        from tablelaw.markov.spectral import certified_gap, tree_gap
 
         gap = (certified_gap if self.size <= _MOST_FOR_A_SHARP_GAP else tree_gap)(self.network)
         return gap.low * two_to(self.q_bin)

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from gmpy2 import mpq, mpz
 
-from tablelaw.exact.budget import fits, require, roughly
 from tablelaw.exact.enclosure import Enclosure, Value, at_most, greatest, halvings, precise, two_to
-from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.law import Law
 from tablelaw.exact.numbers import lg
+from tablelaw.laws.law import Law
+from tablelaw.runtime.budget import fits, require, roughly
+from tablelaw.runtime.errors import OverBudget
 from tablelaw.verify.plan import Found, Plan, settle
 from tablelaw.verify.tuning import quickly
 

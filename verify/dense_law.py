@@ -6,18 +6,20 @@ from math import prod
 import numpy as np
 from gmpy2 import mpq, mpz
 
-from tablelaw.enumerate.bins import Bin, Bins
-from tablelaw.enumerate.counting import count_tables
-from tablelaw.enumerate.margins import Margins, Table
-from tablelaw.enumerate.parameters import DENSE, Parameters
-from tablelaw.enumerate.tables import iter_tables
-from tablelaw.exact.budget import require, roughly
-from tablelaw.exact.costs import Cost, product_seconds
-from tablelaw.exact.first_success import FirstSuccessLaw
-from tablelaw.exact.kernel import Integers, Kernel, integers
-from tablelaw.exact.law import Law, Origin, cancel_twos
-from tablelaw.exact.numbers import Rational
-from tablelaw.exact.powers import likely_cost, propagate
+from tablelaw.enumerate.paper.bins import Bin, Bins
+from tablelaw.enumerate.paper.parameters import DENSE, Parameters
+from tablelaw.enumerate.spaces.counting import count_tables
+from tablelaw.enumerate.spaces.margins import Margins, Table
+from tablelaw.enumerate.spaces.tables import iter_tables
+from tablelaw.exact.arrays import Integers, integers
+from tablelaw.exact.numbers import Rational, cancel_twos
+from tablelaw.laws.first_success import FirstSuccessLaw
+from tablelaw.laws.law import Law
+from tablelaw.laws.origin import Origin
+from tablelaw.markov.kernel import Kernel
+from tablelaw.markov.powers import likely_cost, propagate
+from tablelaw.runtime.budget import require, roughly
+from tablelaw.runtime.costs import Cost, product_seconds
 from tablelaw.sampler.rules import bin_moves, offset_width
 
 

@@ -4,16 +4,16 @@ from functools import cached_property
 
 from flint import arb
 
-from tablelaw.enumerate.margins import Margins
-from tablelaw.exact.enclosed_law import EnclosedLaw
+from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.enclosure import Ball, Enclosure, ball, greatest, precise
-from tablelaw.exact.errors import TablelawError
-from tablelaw.exact.law import Origin
-from tablelaw.exact.progress import track
+from tablelaw.laws.law import EnclosedLaw
+from tablelaw.laws.origin import Origin
+from tablelaw.markov.mixing_bounds import FirstSuccessBounds, Mixing
+from tablelaw.runtime.errors import TablelawError
+from tablelaw.runtime.progress import track
 from tablelaw.verify.bin_chain import BinChain, bin_chains
 from tablelaw.verify.exact_stages import ExactStages
 from tablelaw.verify.kernels import SmallChain
-from tablelaw.verify.mixing_bounds import FirstSuccessBounds, Mixing
 
 
 class EnclosedStages:
@@ -61,7 +61,9 @@ class EnclosedStages:
                 error += self.dense_distance.high * min(arb(self.parameters.T), lingers)
             error = min(arb(1), error.upper())
             distance, each = Enclosure.between(0, error), Enclosure.between(-error, error)
-        return EnclosedLaw(self._exact.origin("chain"), len(self.graph.states), "π", distance, each)
+        return EnclosedLaw(
+            len(self.graph.states), "π", distance, each, (), self._exact.origin("chain")
+        )
 
     @cached_property
     def trial(self) -> EnclosedLaw:
@@ -69,7 +71,9 @@ class EnclosedStages:
             error = min(arb(1), (self.chain.distance.high + self.dense_distance.high).upper())
             distance, each = Enclosure.between(0, error), Enclosure.between(-error, error)
         target = f"1/Λ on each table, with Λ = {self.graph.total_mass}"
-        return EnclosedLaw(self._exact.origin("trial"), self.graph.tables, target, distance, each)
+        return EnclosedLaw(
+            self.graph.tables, target, distance, each, (), self._exact.origin("trial")
+        )
 
     @cached_property
     def final(self) -> EnclosedLaw:
@@ -85,7 +89,7 @@ def enclosed_first_success(
 ) -> EnclosedLaw:
     fallback = ((margins.greedy_table(), bounds.fallback_difference()),)
     return EnclosedLaw(
-        origin, bounds.size, "uniform", bounds.distance(), bounds.other_difference(), fallback
+        bounds.size, "uniform", bounds.distance(), bounds.other_difference(), fallback, origin
     )
 
 

@@ -2,17 +2,19 @@
 
 from functools import cached_property
 
-from tablelaw.enumerate.bins import Bins
-from tablelaw.enumerate.margins import Table
-from tablelaw.enumerate.parameters import Parameters, insist
-from tablelaw.exact.budget import require, roughly
-from tablelaw.exact.costs import product_seconds
-from tablelaw.exact.first_success import FirstSuccessLaw
-from tablelaw.exact.kernel import Integers, Kernel, distance_from
-from tablelaw.exact.law import Law, Origin, cancel_twos
-from tablelaw.exact.numbers import Rational, brief, lg
-from tablelaw.exact.powers import Propagation, likely_cost
-from tablelaw.exact.progress import track
+from tablelaw.enumerate.paper.bins import Bins
+from tablelaw.enumerate.paper.parameters import Parameters, insist
+from tablelaw.enumerate.spaces.margins import Table
+from tablelaw.exact.arrays import Integers
+from tablelaw.exact.numbers import Rational, brief, cancel_twos, lg
+from tablelaw.laws.first_success import FirstSuccessLaw
+from tablelaw.laws.law import Law
+from tablelaw.laws.origin import Origin
+from tablelaw.markov.kernel import Kernel, distance_from
+from tablelaw.markov.powers import Propagation, likely_cost
+from tablelaw.runtime.budget import require, roughly
+from tablelaw.runtime.costs import product_seconds
+from tablelaw.runtime.progress import track
 from tablelaw.verify.dense_law import dense_law, listed_tables, trial_cost
 from tablelaw.verify.kernels import SmallChain
 

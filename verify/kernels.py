@@ -7,16 +7,17 @@ from math import lcm
 import numpy as np
 from gmpy2 import mpq, mpz
 
-from tablelaw.enumerate.graph import ExchangeGraph
-from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.states import lowered_margins
-from tablelaw.exact.budget import require
+from tablelaw.enumerate.paper.graph import ExchangeGraph
+from tablelaw.enumerate.paper.states import lowered_margins
+from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.exact.arrays import Integers, integers, sum_by
 from tablelaw.exact.enclosure import Enclosure
-from tablelaw.exact.kernel import Integers, Kernel, integers, sum_by
-from tablelaw.exact.law import Law, cancel_twos
-from tablelaw.exact.network import Network
-from tablelaw.exact.numbers import Rational
-from tablelaw.exact.progress import track
+from tablelaw.exact.numbers import Rational, cancel_twos
+from tablelaw.laws.law import Law
+from tablelaw.markov.kernel import Kernel
+from tablelaw.markov.network import Network
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.progress import track
 from tablelaw.sampler.rules import Shift, accepts, lowering, shift
 
 
@@ -97,7 +98,7 @@ class SmallChain:
     @cached_property
     def gap(self) -> Enclosure:
         """2^q_s times the spectral gap of P, for two or more states."""
-        from tablelaw.exact.spectral import certified_gap
+        from tablelaw.markov.spectral import certified_gap
 
         return certified_gap(self.network)
 

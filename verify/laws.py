@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from tablelaw.enumerate.counting import count_tables
-from tablelaw.enumerate.margins import Margins, as_margins
-from tablelaw.enumerate.parameters import (
+from tablelaw.enumerate.paper.parameters import (
     DENSE,
     DENSE_SCHEDULE,
     Parameters,
@@ -14,10 +12,12 @@ from tablelaw.enumerate.parameters import (
     insist,
     paper_parameters,
 )
-from tablelaw.exact.enclosed_law import EnclosedLaw
+from tablelaw.enumerate.spaces.counting import count_tables
+from tablelaw.enumerate.spaces.margins import Margins, as_margins
 from tablelaw.exact.enclosure import at_most, two_to
-from tablelaw.exact.errors import InputError, OverBudget
-from tablelaw.exact.law import Law, Origin
+from tablelaw.laws.law import EnclosedLaw, Law
+from tablelaw.laws.origin import Origin
+from tablelaw.runtime.errors import InputError, OverBudget
 from tablelaw.truth.laws import table_law
 from tablelaw.verify.bin_chain import BinChain
 from tablelaw.verify.correction import Correction

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from tablelaw.enumerate.graph import ExchangeGraph, exchange_graph
-from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.parameters import (
+from tablelaw.enumerate.paper.graph import ExchangeGraph, exchange_graph
+from tablelaw.enumerate.paper.parameters import (
     SETTABLE,
     Parameters,
     Settings,
@@ -15,9 +14,10 @@ from tablelaw.enumerate.parameters import (
     checked_settings,
     paper_parameters,
 )
+from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.enclosure import Value, at_most, greatest
-from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.first_success import FirstSuccessLaw
+from tablelaw.laws.first_success import FirstSuccessLaw
+from tablelaw.runtime.errors import OverBudget
 from tablelaw.verify.bin_chain import BinChain
 from tablelaw.verify.enclosed_stages import EnclosedStages
 from tablelaw.verify.exact_stages import ExactStages

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tablelaw.enumerate.margins import Margins, as_margins
-from tablelaw.enumerate.parameters import (
+from tablelaw.enumerate.paper.parameters import (
     CHAIN,
     DENSE,
     GRAPH,
@@ -13,12 +12,13 @@ from tablelaw.enumerate.parameters import (
     Settings,
     parameters_about,
 )
-from tablelaw.exact.display import html_table, wrapped_table
+from tablelaw.enumerate.spaces.margins import Margins, as_margins
 from tablelaw.exact.enclosure import Enclosure, Value, at_most, halvings, show
-from tablelaw.exact.errors import OverBudget
 from tablelaw.exact.numbers import brief, counted, integer_text
 from tablelaw.exact.result import Result, Verdict
 from tablelaw.exact.tally import Tally
+from tablelaw.runtime.display import html_table, wrapped_table
+from tablelaw.runtime.errors import OverBudget
 from tablelaw.verify.bin_chain import Unlisted
 from tablelaw.verify.correction import Correction
 from tablelaw.verify.enclosed_stages import EnclosedStages

@@ -5,13 +5,13 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from tablelaw.enumerate.margins import Table, as_count, as_margins
-from tablelaw.enumerate.parameters import Parameters, Settings
-from tablelaw.exact.bits import BitSource, SeededBits
-from tablelaw.exact.budget import require
+from tablelaw.enumerate.paper.parameters import Parameters, Settings
+from tablelaw.enumerate.spaces.margins import Table, as_count, as_margins
 from tablelaw.exact.enclosure import Enclosure
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.progress import track
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.progress import track
+from tablelaw.sampler.bits import BitSource, SeededBits
 from tablelaw.sampler.bounded import BoundedSampler
 from tablelaw.sampler.dense import DenseSampler
 from tablelaw.sampler.exact import ExactSampler

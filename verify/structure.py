@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from tablelaw.enumerate.graph import ExchangeGraph
-from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.states import lowered_margins
-from tablelaw.enumerate.tables import iter_tables
-from tablelaw.exact.kernel import integers
+from tablelaw.enumerate.paper.graph import ExchangeGraph
+from tablelaw.enumerate.paper.states import lowered_margins
+from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.enumerate.spaces.tables import iter_tables
+from tablelaw.exact.arrays import integers
 from tablelaw.exact.numbers import brief, counted
-from tablelaw.exact.progress import track
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
+from tablelaw.runtime.progress import track
 
 MOST_LISTED = 200_000  # beyond this, tables and completions are counted instead
 

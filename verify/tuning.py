@@ -13,26 +13,26 @@ from functools import cached_property
 import numpy as np
 from flint import arb
 
-from tablelaw.enumerate.graph import ExchangeGraph
-from tablelaw.enumerate.layout import Layout, distinct_layouts
-from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.parameters import (
+from tablelaw.enumerate.paper.graph import ExchangeGraph
+from tablelaw.enumerate.paper.layout import Layout, distinct_layouts
+from tablelaw.enumerate.paper.parameters import (
     DENSE_SCHEDULE,
     Parameters,
     Settings,
     default_accuracy,
     dimension_bound,
 )
-from tablelaw.exact.budget import Budget, budget, current_budget, fits, require
+from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.enclosure import Ball, ball, precise, two_to
-from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.law import Law
 from tablelaw.exact.numbers import approximate, lg
+from tablelaw.laws.law import Law
+from tablelaw.markov.mixing_bounds import ceiling, trials_for
+from tablelaw.runtime.budget import Budget, budget, current_budget, fits, require
+from tablelaw.runtime.errors import OverBudget
 from tablelaw.verify.bin_chain import BinChain, bin_chains, listing_cost
 from tablelaw.verify.enclosed_stages import least_mass, small_chain_mixing
 from tablelaw.verify.exact_stages import ExactStages, check_chain_parameters
 from tablelaw.verify.kernels import SmallChain
-from tablelaw.verify.mixing_bounds import ceiling, trials_for
 
 QUICK_SECONDS = 8  # exact digits are preferred to an enclosure while a step takes less than this
 

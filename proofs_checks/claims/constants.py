@@ -13,7 +13,7 @@ from typing import Any
 
 from flint import arb
 
-from tablelaw.enumerate.parameters import PAPER_FORMULAS, bit_allowance, dense_accuracy
+from tablelaw.enumerate.paper.parameters import PAPER_FORMULAS, bit_allowance, dense_accuracy
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import Claim

@@ -1,4 +1,4 @@
-from tablelaw.exact.law import Views
+from tablelaw.enumerate.paper.layout import Views
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import Claim

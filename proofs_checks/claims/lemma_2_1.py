@@ -1,6 +1,5 @@
-from tablelaw.enumerate.layout import defect_cells
-from tablelaw.enumerate.states import lowered_margins
-from tablelaw.exact.law import Views
+from tablelaw.enumerate.paper.layout import Views, defect_cells
+from tablelaw.enumerate.paper.states import lowered_margins
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import Claim

@@ -4,9 +4,9 @@ from itertools import product
 
 from gmpy2 import mpq
 
-from tablelaw.enumerate.counting import count_tables
-from tablelaw.enumerate.parameters import dimension_bound
-from tablelaw.enumerate.states import lowered_margins
+from tablelaw.enumerate.paper.parameters import dimension_bound
+from tablelaw.enumerate.paper.states import lowered_margins
+from tablelaw.enumerate.spaces.counting import count_tables
 from tablelaw.exact.numbers import Rational
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally

@@ -6,19 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from gmpy2 import mpq
 
-from tablelaw.exact.budget import require, seconds_for
+from tablelaw.exact.arrays import integers
 from tablelaw.exact.enclosure import Value, at_most, scaled
-from tablelaw.exact.kernel import integers
 from tablelaw.exact.numbers import Rational, counted
-from tablelaw.exact.progress import track
-from tablelaw.exact.resistance import resistance
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
+from tablelaw.markov.resistance import resistance
 from tablelaw.proofs_checks.claim import Claim
 from tablelaw.proofs_checks.exposure import contexts
 from tablelaw.proofs_checks.flow import Flow, transport_bound
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.proofs_checks.softened import ETAS, box_note, softened
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import seconds_for
+from tablelaw.runtime.progress import track
 
 claim = Claim("lemma-4.2", "Transport between adjacent children")
 

@@ -7,7 +7,7 @@ import numpy as np
 from flint import arb
 from gmpy2 import mpq
 
-from tablelaw.enumerate.bins import Bins
+from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.exact.enclosure import Ball, Enclosure, at_most, ball, precise
 from tablelaw.exact.numbers import Rational
 from tablelaw.exact.result import Result

@@ -4,20 +4,21 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
-from tablelaw.exact.cuts import MOST_VERTICES, conductance, good_cut_ratio
+from tablelaw.exact.arrays import Integers, integers
 from tablelaw.exact.enclosure import Enclosure, at_most, ball, precise
-from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.kernel import Integers, Kernel, distance_from, integers
-from tablelaw.exact.mixing import mixing_time
-from tablelaw.exact.network import Network
 from tablelaw.exact.numbers import lg
-from tablelaw.exact.powers import propagate
 from tablelaw.exact.result import Result
-from tablelaw.exact.spectral import certified_gap
 from tablelaw.exact.tally import Tally
+from tablelaw.markov.cuts import MOST_VERTICES, conductance, good_cut_ratio
+from tablelaw.markov.kernel import Kernel, distance_from
+from tablelaw.markov.mixing import mixing_time
+from tablelaw.markov.mixing_bounds import ceiling
+from tablelaw.markov.network import Network
+from tablelaw.markov.powers import propagate
+from tablelaw.markov.spectral import certified_gap
 from tablelaw.proofs_checks.claim import BIN_CHAIN, Claim
 from tablelaw.proofs_checks.instance import Instance
-from tablelaw.verify.mixing_bounds import ceiling
+from tablelaw.runtime.errors import OverBudget
 from tablelaw.verify.tuning import quickly
 
 claim = Claim("lemma-5.4", "Mixing from a variance inequality, and from cuts")

@@ -1,6 +1,6 @@
 from gmpy2 import mpq
 
-from tablelaw.enumerate.parameters import GRAPH
+from tablelaw.enumerate.paper.parameters import GRAPH
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import Claim, missed

@@ -3,8 +3,8 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
-from tablelaw.enumerate.bins import Bins
-from tablelaw.enumerate.tables import iter_tables
+from tablelaw.enumerate.paper.bins import Bins
+from tablelaw.enumerate.spaces.tables import iter_tables
 from tablelaw.exact.numbers import brief
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally

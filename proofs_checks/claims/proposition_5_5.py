@@ -3,12 +3,12 @@ from functools import cache
 
 from gmpy2 import mpq
 
-from tablelaw.enumerate.bins import Bin
-from tablelaw.exact.cuts import MOST_VERTICES, conductance
+from tablelaw.enumerate.paper.bins import Bin
 from tablelaw.exact.enclosure import Enclosure, Value, halvings, precise, scaled, two_to
 from tablelaw.exact.numbers import lg
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
+from tablelaw.markov.cuts import MOST_VERTICES, conductance
 from tablelaw.proofs_checks.claim import (
     BIN_CHAIN,
     EVERYTHING,

@@ -1,8 +1,8 @@
 import numpy as np
 from gmpy2 import mpq
 
-from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.states import lowered_margins
+from tablelaw.enumerate.paper.states import lowered_margins
+from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.enclosure import Enclosure, ball, precise
 from tablelaw.exact.numbers import lg
 from tablelaw.exact.result import Result

@@ -1,10 +1,10 @@
 from gmpy2 import mpq
 
-from tablelaw.enumerate.parameters import bit_allowance
+from tablelaw.enumerate.paper.parameters import bit_allowance
 from tablelaw.exact.enclosure import Enclosure, precise
-from tablelaw.exact.law import Law
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
+from tablelaw.laws.law import Law
 from tablelaw.proofs_checks.claim import BIN_CHAIN, Claim
 from tablelaw.proofs_checks.claims.theorem_5_1 import NO_BLOCK
 from tablelaw.proofs_checks.explored import Explored, law_of, same_law

@@ -2,15 +2,15 @@ import random
 
 from gmpy2 import mpq
 
-from tablelaw.enumerate.margins import Margins
-from tablelaw.enumerate.parameters import bit_allowance
-from tablelaw.exact.bits import BitSource
+from tablelaw.enumerate.paper.parameters import bit_allowance
+from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import EVERYTHING, PAPERS_VALUES, Claim
 from tablelaw.proofs_checks.claims import theorem_6_2, theorem_6_4
 from tablelaw.proofs_checks.explored import Explored
 from tablelaw.proofs_checks.instance import Instance
+from tablelaw.sampler.bits import BitSource
 from tablelaw.sampler.bounded import BoundedSampler
 from tablelaw.sampler.exact import ExactSampler
 from tablelaw.verify.correction import Correction

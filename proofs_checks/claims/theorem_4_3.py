@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 
 from tablelaw.exact.enclosure import Enclosure
-from tablelaw.exact.network import Network
 from tablelaw.exact.result import Result
-from tablelaw.exact.spectral import certified_gap
 from tablelaw.exact.tally import Tally
+from tablelaw.markov.network import Network
+from tablelaw.markov.spectral import certified_gap
 from tablelaw.proofs_checks.claim import Claim
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.verify.structure import check_connected

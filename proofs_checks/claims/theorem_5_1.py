@@ -3,15 +3,16 @@ from itertools import product
 import numpy as np
 from gmpy2 import mpq
 
-from tablelaw.enumerate.margins import Margins
+from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.exact.arrays import integers
 from tablelaw.exact.enclosure import Enclosure, ball, halvings, precise
-from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.first_success import FirstSuccessLaw
-from tablelaw.exact.kernel import distance_from, integers
 from tablelaw.exact.numbers import Rational
-from tablelaw.exact.powers import propagate
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
+from tablelaw.laws.first_success import FirstSuccessLaw
+from tablelaw.markov.kernel import distance_from
+from tablelaw.markov.mixing_bounds import all_fail
+from tablelaw.markov.powers import propagate
 from tablelaw.proofs_checks.claim import (
     BIN_CHAIN,
     EVERYTHING,
@@ -21,9 +22,9 @@ from tablelaw.proofs_checks.claim import (
     unless_papers,
 )
 from tablelaw.proofs_checks.instance import Instance
+from tablelaw.runtime.errors import OverBudget
 from tablelaw.sampler.rules import offset_width
 from tablelaw.verify.dense_law import offset_count, offset_distance
-from tablelaw.verify.mixing_bounds import all_fail
 from tablelaw.verify.tuning import quickly
 
 claim = Claim("theorem-5.1", "The dense sampler")

@@ -2,15 +2,16 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from tablelaw.exact.arrays import sum_by
 from tablelaw.exact.enclosure import Enclosure, Value, at_most, ball, halvings, precise
-from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.kernel import distance_from, sum_by
-from tablelaw.exact.powers import propagate
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
+from tablelaw.markov.kernel import distance_from
+from tablelaw.markov.mixing_bounds import all_fail
+from tablelaw.markov.powers import propagate
 from tablelaw.proofs_checks.claim import EVERYTHING, PAPERS_VALUES, Claim, unless_papers
 from tablelaw.proofs_checks.instance import Instance
-from tablelaw.verify.mixing_bounds import all_fail
+from tablelaw.runtime.errors import OverBudget
 from tablelaw.verify.tuning import quickly
 
 claim = Claim("theorem-6.2", "The bounded sampler")

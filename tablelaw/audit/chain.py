@@ -21,14 +21,14 @@ from tablelaw.audit.exact_audit import (
 from tablelaw.audit.markov import Chain, Row
 from tablelaw.audit.report import bounds_text, masses_of, other_law, weight_lines, worst_tables
 from tablelaw.audit.subject import Fault, Subject
-from tablelaw.enumerate.margins import Margins, Table
+from tablelaw.enumerate.spaces.margins import Margins, Table
 from tablelaw.exact.enclosure import Enclosure
-from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.kernel import Kernel
-from tablelaw.exact.law import outcome_text
-from tablelaw.exact.numbers import Rational, brief
-from tablelaw.exact.progress import track
-from tablelaw.exact.result import Verdict, jsonable
+from tablelaw.exact.json_forms import jsonable
+from tablelaw.exact.numbers import Rational, brief, outcome_text
+from tablelaw.exact.result import Verdict
+from tablelaw.markov.kernel import Kernel
+from tablelaw.runtime.errors import OverBudget
+from tablelaw.runtime.progress import track
 from tablelaw.truth.laws import table_law
 
 _REPLAYS = 24  # in all, and at least two from each table

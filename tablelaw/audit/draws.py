@@ -14,7 +14,6 @@ from gmpy2 import mpq
 from numpy.typing import NDArray
 
 from tablelaw.audit import evidence
-from tablelaw.audit.drawfile import as_draws, read_draws
 from tablelaw.audit.evidence import Cell, Evidence
 from tablelaw.audit.layout import Arranged, arrange, row_keys
 from tablelaw.audit.pvalues import deviation_bound
@@ -29,13 +28,15 @@ from tablelaw.audit.report import (
     other_law,
     weight_lines,
 )
-from tablelaw.enumerate.counting import count_tables
-from tablelaw.enumerate.margins import Margins, Table, as_margins
+from tablelaw.enumerate.spaces.counting import count_tables
+from tablelaw.enumerate.spaces.margins import Margins, Table, as_margins
 from tablelaw.exact.enclosure import Ball, Enclosure, ball, precise
-from tablelaw.exact.errors import InputError, OverBudget
-from tablelaw.exact.law import Law, outcome_text
-from tablelaw.exact.numbers import Rational, brief
-from tablelaw.exact.result import Verdict, jsonable
+from tablelaw.exact.json_forms import jsonable
+from tablelaw.exact.numbers import Rational, brief, outcome_text
+from tablelaw.exact.result import Verdict
+from tablelaw.files.draw_file import as_draws, read_draws
+from tablelaw.laws.law import Law
+from tablelaw.runtime.errors import InputError, OverBudget
 from tablelaw.truth.laws import law_name, table_law
 from tablelaw.truth.marginals import cell_marginals
 

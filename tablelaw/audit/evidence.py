@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 
 from tablelaw.audit.pvalues import binomial_tail, mixture_test, overlap_tail
 from tablelaw.audit.report import Masses
-from tablelaw.enumerate.margins import Table
+from tablelaw.enumerate.spaces.margins import Table
 from tablelaw.exact.enclosure import Ball
-from tablelaw.exact.law import Law, outcome_text
-from tablelaw.exact.numbers import Rational, approximate
+from tablelaw.exact.numbers import Rational, approximate, outcome_text
+from tablelaw.laws.law import Law
 
 Cell = tuple[int, int]
 _CANDIDATES = 3

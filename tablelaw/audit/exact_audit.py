@@ -20,11 +20,12 @@ from tablelaw.audit.report import (
     other_law,
 )
 from tablelaw.audit.subject import Fault, Subject
-from tablelaw.enumerate.margins import Margins, all_margins, as_count, as_margins
-from tablelaw.exact.errors import InputError
+from tablelaw.enumerate.spaces.margins import Margins, all_margins, as_count, as_margins
+from tablelaw.exact.json_forms import jsonable
 from tablelaw.exact.numbers import Rational, brief, counted
-from tablelaw.exact.progress import track
-from tablelaw.exact.result import Verdict, jsonable
+from tablelaw.exact.result import Verdict
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.progress import track
 from tablelaw.truth.laws import law_name, table_law
 
 TOLERANCE = 1e-9

@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from tablelaw.exact.budget import current_budget, roughly
-from tablelaw.exact.chooser import Abort, NotExact
-from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.explorer import Explorer
-from tablelaw.exact.user_code import user_line
+from tablelaw.explore.chooser import Abort, NotExact
+from tablelaw.explore.explorer import Explorer
+from tablelaw.runtime.budget import current_budget, roughly
+from tablelaw.runtime.errors import OverBudget
+from tablelaw.runtime.user_code import user_line
 
 _ELSEWHERE = "is randomness that does not come from rng"
 _RUNS_PER_TIME_LIMIT = 60  # one run may take this fraction of the limit on time

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.margins import Margins
-from tablelaw.exact.errors import InputError
+from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.runtime.errors import InputError
 
 Array = NDArray[np.int64]
 _TRIED_ON = 2000  # draws, when choosing among layouts

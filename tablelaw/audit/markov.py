@@ -11,13 +11,15 @@ from flint import fmpq_mat
 from gmpy2 import mpq
 
 from tablelaw.audit.report import Bounds, excess
-from tablelaw.exact.budget import require, seconds_for
+from tablelaw.exact.arrays import integers
 from tablelaw.exact.enclosure import Enclosure, from_fmpq, to_fmpq
-from tablelaw.exact.kernel import Kernel, integers
-from tablelaw.exact.mixing import mixing_time
-from tablelaw.exact.network import Network
 from tablelaw.exact.numbers import Rational
-from tablelaw.exact.spectral import certified_gap
+from tablelaw.markov.kernel import Kernel
+from tablelaw.markov.mixing import mixing_time
+from tablelaw.markov.network import Network
+from tablelaw.markov.spectral import certified_gap
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import seconds_for
 
 Row = dict[int, Rational]
 _QUARTER = mpq(1, 4)

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
-from tablelaw.enumerate.margins import Margins, Table
-from tablelaw.exact.display import html_table, text_table
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.law import Law, outcome_text
-from tablelaw.exact.numbers import Rational, brief
-from tablelaw.exact.result import Result, jsonable
+from tablelaw.enumerate.spaces.margins import Margins, Table
+from tablelaw.exact.json_forms import jsonable
+from tablelaw.exact.numbers import Rational, brief, outcome_text
+from tablelaw.exact.result import Result
+from tablelaw.laws.law import Law
+from tablelaw.runtime.display import html_table, text_table
+from tablelaw.runtime.errors import InputError
 from tablelaw.truth.laws import HYPERGEOMETRIC, UNIFORM
 
 SHOWN = 3  # tables or faults of each kind in a report

@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 import numpy as np
 from gmpy2 import comb, mpq
 
-from tablelaw.exact.chooser import Chooser
-from tablelaw.exact.ideal import Real, binomial, exact_value, whole_weights
-from tablelaw.exact.snapshot import Stateless
+from tablelaw.explore.chooser import Chooser
+from tablelaw.explore.ideal import Real, binomial, exact_value, whole_weights
+from tablelaw.explore.snapshot import Stateless
 
 _INTERCHANGEABLE = {int, str, bool}  # equal values of one of these types cannot be told apart
 _SUM_TOLERANCE = 2.0**-26  # what NumPy allows of probabilities that should add up to 1

@@ -24,9 +24,10 @@ from tablelaw.audit.report import (
     worst_tables,
 )
 from tablelaw.audit.subject import Subject
-from tablelaw.enumerate.margins import Margins, Table
+from tablelaw.enumerate.spaces.margins import Margins, Table
+from tablelaw.exact.json_forms import jsonable
 from tablelaw.exact.numbers import brief
-from tablelaw.exact.result import Verdict, jsonable
+from tablelaw.exact.result import Verdict
 from tablelaw.truth.laws import table_law
 
 _REPLAYS = 24  # a hidden fair coin passes this many unseen with chance 2^−24

@@ -12,14 +12,13 @@ from gmpy2 import mpq
 
 from tablelaw.audit.guards import OtherGenerators, hangs_refused, other_randomness_refused
 from tablelaw.audit.rng import ExploredRng
-from tablelaw.enumerate.margins import Margins, as_table
-from tablelaw.exact.chooser import Chooser, NotExact, unrepeatable
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.explorer import Exploration, Explorer, Special
-from tablelaw.exact.law import outcome_text
-from tablelaw.exact.numbers import Rational
-from tablelaw.exact.snapshot import Snapshot
-from tablelaw.exact.user_code import describe_error, load_function
+from tablelaw.enumerate.spaces.margins import Margins, as_table
+from tablelaw.exact.numbers import Rational, outcome_text
+from tablelaw.explore.chooser import Chooser, NotExact, unrepeatable
+from tablelaw.explore.explorer import Exploration, Explorer, Special
+from tablelaw.explore.snapshot import Snapshot
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.user_code import describe_error, load_function
 
 _WRONG_CONTAINER = ("TypeError", "AttributeError")
 

@@ -11,9 +11,9 @@ import typer
 
 import tablelaw
 from tablelaw.cli.progress import progress_bars
-from tablelaw.exact.budget import budget
-from tablelaw.exact.errors import OverBudget, TablelawError
-from tablelaw.exact.interrupts import stop_at_once_on_interrupt
+from tablelaw.runtime.budget import budget
+from tablelaw.runtime.errors import OverBudget, TablelawError
+from tablelaw.runtime.interrupts import stop_at_once_on_interrupt
 
 app = typer.Typer(
     help="Exact laws, lemma checks and ground truth for samplers of contingency tables.",

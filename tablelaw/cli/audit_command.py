@@ -25,7 +25,7 @@ from tablelaw.cli.options import (
     print_json,
 )
 from tablelaw.cli.settings import read_shape
-from tablelaw.exact.errors import InputError
+from tablelaw.runtime.errors import InputError
 
 
 class Order(StrEnum):

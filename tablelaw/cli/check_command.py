@@ -10,7 +10,7 @@ import tablelaw
 from tablelaw.cli.app import command
 from tablelaw.cli.options import AsJson, Cols, Layout, Plot, Require, Rows, draw, print_json
 from tablelaw.cli.settings import Accuracy, Paper, Set, read_pair, read_settings, read_shape
-from tablelaw.exact.errors import InputError
+from tablelaw.runtime.errors import InputError
 
 
 class Sweep(StrEnum):
@@ -123,8 +123,8 @@ def check(
 
 
 def _describe(name: str | None, as_json: bool) -> None:
-    from tablelaw.exact.display import text_table, wrapped_table
     from tablelaw.proofs_checks.registry import CLAIMS, PARTS, select
+    from tablelaw.runtime.display import text_table, wrapped_table
 
     parts = select([name]) if name else PARTS
     if as_json:

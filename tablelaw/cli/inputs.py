@@ -3,10 +3,10 @@
 import re
 import sys
 
-from tablelaw.enumerate.margins import Margins, Table, as_margins
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.files import read_text
-from tablelaw.exact.numerals import parse_count
+from tablelaw.enumerate.spaces.margins import Margins, Table, as_margins
+from tablelaw.files.numerals import parse_count
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.storage import read_text
 
 
 def read_margins(
@@ -43,8 +43,8 @@ def _margins(rows: list[str], cols: list[str]) -> Margins:
 
 
 def _read_file(file: str, layout: str | None) -> Margins | Table:
-    from tablelaw.cli.grid import json_cells, json_lines, parse_json, split_text
-    from tablelaw.cli.table_file import find_table, parse_layout
+    from tablelaw.files.grid import json_cells, json_lines, parse_json, split_text
+    from tablelaw.files.table_file import find_table, parse_layout
 
     name, words = "standard input" if file == "-" else file, parse_layout(layout)
     text = _standard_input() if file == "-" else read_text(file)

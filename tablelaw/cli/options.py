@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.files import FORMAT
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.storage import FORMAT
 
 if TYPE_CHECKING:
-    from tablelaw.enumerate.margins import Margins
+    from tablelaw.enumerate.spaces.margins import Margins
 
 
 class LawName(StrEnum):

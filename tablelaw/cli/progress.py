@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
-from tablelaw.exact.progress import showing_progress
+from tablelaw.runtime.progress import showing_progress
 
 _QUIET_SECONDS = 1.0
 _LOG_SECONDS = 20.0  # between lines, where standard error is a log

@@ -13,8 +13,8 @@ from tablelaw.cli.options import AsJson, Cols, LawName, Layout, Rows, TableFile,
 from tablelaw.cli.settings import Accuracy, Paper, Set, read_settings
 
 if TYPE_CHECKING:
-    from tablelaw.enumerate.listing import Tables
-    from tablelaw.enumerate.margins import Margins
+    from tablelaw.enumerate.spaces.listing import Tables
+    from tablelaw.enumerate.spaces.margins import Margins
     from tablelaw.verify.running import PaperSampler
 
 
@@ -46,7 +46,7 @@ def sample(
     """Print exact random tables, flattened, one on each line."""
     from tablelaw.cli.inputs import read_margins
     from tablelaw.cli.table_output import print_tables
-    from tablelaw.enumerate.parameters import DENSE, SETTABLE, parameters_about
+    from tablelaw.enumerate.paper.parameters import DENSE, SETTABLE, parameters_about
     from tablelaw.exact.numbers import counted, integer_text, json_integer
     from tablelaw.truth.sampling import iter_samples
 

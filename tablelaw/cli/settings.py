@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tablelaw.exact.errors import InputError
+from tablelaw.runtime.errors import InputError
 
 Accuracy = Annotated[
     int | None,

@@ -8,7 +8,7 @@ import tablelaw
 from tablelaw.cli.app import command
 from tablelaw.cli.options import AsJson, Cols, Layout, Plot, Rows, TableFile, draw, print_json
 from tablelaw.cli.settings import Paper, Set, read_settings, read_shape
-from tablelaw.exact.errors import InputError
+from tablelaw.runtime.errors import InputError
 
 
 @command("slack")
@@ -35,10 +35,10 @@ def slack(
 ) -> int:
     """Set the paper's bounds beside the true values."""
     from tablelaw.cli.inputs import read_margins
-    from tablelaw.enumerate.parameters import SETTABLE, parameters_about
-    from tablelaw.exact.display import text_table
+    from tablelaw.enumerate.paper.parameters import SETTABLE, parameters_about
     from tablelaw.exact.numbers import brief
     from tablelaw.proofs_checks.slack import family
+    from tablelaw.runtime.display import text_table
 
     settings, margins, instances, about = read_settings(assignments), None, None, {}
     if schedule or (file, rows, cols) != (None, None, None):

@@ -21,7 +21,8 @@ from tablelaw.cli.options import (
     print_json,
 )
 from tablelaw.cli.settings import Accuracy, Paper, Set, read_settings
-from tablelaw.exact.errors import InputError
+from tablelaw.runtime.display import as_text
+from tablelaw.runtime.errors import InputError
 
 
 class Stage(StrEnum):
@@ -82,7 +83,7 @@ def law(
 ) -> None:
     """Print or save one law: a stage's, the uniform or the hypergeometric."""
     from tablelaw.cli.inputs import read_margins
-    from tablelaw.exact.lawfile import json_pieces
+    from tablelaw.laws.json_form import json_pieces
 
     margins = read_margins(file, rows, cols, layout)
     found = tablelaw.stage_law(stage, margins, None, accuracy, read_settings(assignments), paper)
@@ -93,9 +94,13 @@ def law(
         raise InputError("--plot-bins goes with `law dense`")
     draw(plot_bins, lambda pictures: pictures.bins(margins, None, found.origin.parameters))
     if as_json:
-        sys.stdout.writelines(json_pieces(found))
+        sys.stdout.writelines(json_pieces(found.written_out(), found.origin))
     else:
-        print(found.text(len(found)) if isinstance(found, tablelaw.Law) and not out else found)
+        print(
+            as_text(found.view(len(found)))
+            if isinstance(found, tablelaw.Law) and not out
+            else found
+        )
 
 
 @command("graph")
@@ -114,7 +119,7 @@ def graph(
 ) -> None:
     """Give the figures of the exchange graph."""
     from tablelaw.cli.inputs import read_margins
-    from tablelaw.enumerate.parameters import parameters_about
+    from tablelaw.enumerate.paper.parameters import parameters_about
     from tablelaw.exact.numbers import integer_text
 
     margins, settings = read_margins(file, rows, cols, layout), read_settings(assignments)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from tablelaw.enumerate.listing import Tables
-from tablelaw.enumerate.margins import Margins
-from tablelaw.exact.files import FORMAT
-from tablelaw.exact.result import jsonable
+from tablelaw.enumerate.spaces.listing import Tables
+from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.exact.json_forms import jsonable
+from tablelaw.runtime.storage import FORMAT
 
 CELL_NS = 15  # printing one short entry
 

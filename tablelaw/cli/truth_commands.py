@@ -10,11 +10,12 @@ import typer
 import tablelaw
 from tablelaw.cli.app import command
 from tablelaw.cli.options import AsJson, Cols, LawName, Layout, Rows, TableFile, Target, print_json
+from tablelaw.runtime.display import as_text
 
 if TYPE_CHECKING:
-    from tablelaw.enumerate.listing import Tables
-    from tablelaw.enumerate.margins import Margins, Table
-    from tablelaw.exact.law import Law
+    from tablelaw.enumerate.spaces.listing import Tables
+    from tablelaw.enumerate.spaces.margins import Margins, Table
+    from tablelaw.laws.law import Law
 
 
 @command("count")
@@ -55,8 +56,8 @@ def list_(
     """Print every table in lexicographic order, flattened, one on each line."""
     from tablelaw.cli.inputs import read_instance
     from tablelaw.cli.table_output import CELL_NS, print_tables
-    from tablelaw.enumerate.listing import iter_batches, require_listing
-    from tablelaw.enumerate.margins import as_margins
+    from tablelaw.enumerate.spaces.listing import iter_batches, require_listing
+    from tablelaw.enumerate.spaces.margins import as_margins
     from tablelaw.exact.numbers import integer_text
 
     instance = read_instance(file, rows, cols, layout)
@@ -131,7 +132,7 @@ def marginals(
         places = {cell: places[cell]}
     cells = tablelaw.cell_marginals(margins, law=law)
     if not as_json:
-        return print(cells if cell is None else cells[places[cell]].text(sys.maxsize))
+        return print(cells if cell is None else as_text(cells[places[cell]].view(sys.maxsize)))
     if not moments and cell is None:
         try:
             cells.require_all_laws()
@@ -182,7 +183,7 @@ def statistic(
         if found.observed is not None or not whole:
             print(found)
         if whole:
-            print(found.distribution.text(sys.maxsize))
+            print(as_text(found.distribution.view(sys.maxsize)))
         return
     body = {"statistic": found.name, "law": law.value, "tables": integer_text(found.tables)}
     if found.observed is not None:
@@ -195,8 +196,8 @@ def statistic(
 
 def _users(reference: str) -> Callable[["Table"], Any]:
     """The function that `FILE.py:NAME` names, with its failures reported on one line."""
-    from tablelaw.exact.law import outcome_text
-    from tablelaw.exact.user_code import describe_error, load_function
+    from tablelaw.exact.numbers import outcome_text
+    from tablelaw.runtime.user_code import describe_error, load_function
 
     function = load_function(reference)
 

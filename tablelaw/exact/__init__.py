@@ -1,1 +1,1 @@
-"""Exact arithmetic that knows nothing of tables: laws, kernels, enclosures, certificates."""
+"""Exact numbers, enclosures, distributions and verdicts. Nothing here knows of tables."""

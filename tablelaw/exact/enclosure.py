@@ -7,14 +7,14 @@ ball cannot hold a tiny lower end together with a much larger upper one.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import arb, ctx, fmpq
 from gmpy2 import mpq, mpz
 
 from tablelaw.exact.numbers import Rational, brief, integer_text, parse_integer
 
-Ball: TypeAlias = Any  # a flint.arb
+Ball = arb
 Dyadic = tuple[int, int]  # mantissa · 2^exponent
 
 PRECISION = 256
@@ -155,7 +155,7 @@ def _end_text(end: Dyadic) -> str:
     return f"{sign}2^{float(_log2_text((abs(mantissa), exponent), upward=True)):,.1f}"
 
 
-Value: TypeAlias = Any  # an integer, a Rational or an Enclosure
+Value = Rational | Enclosure
 
 
 def at_most(value: Value, bound: Value) -> bool | None:

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from numbers import Integral
-from numbers import Rational as RationalNumber
 from typing import Any
 
-from tablelaw.exact.enclosure import Enclosure, Value
-from tablelaw.exact.law import Views
-from tablelaw.exact.numbers import integer_text, json_integer, rational_text
+from tablelaw.exact.enclosure import Value
+from tablelaw.exact.json_forms import jsonable, parameters_json, value_json
+from tablelaw.exact.numbers import json_integer
 
 
 class Verdict(StrEnum):
@@ -36,8 +34,8 @@ class Result:
     verdict: Verdict
     cases: int
     summary: str = ""
-    value: Value = None
-    bound: Value = None
+    value: Value | None = None
+    bound: Value | None = None
     log2_slack: float | None = None  # for display: how many doublings lie between the two
     witness: Any = None
     possible: int | None = None
@@ -63,35 +61,6 @@ class Result:
 
     def __repr__(self) -> str:
         return f"{self.id}: {self.verdict}. {self.summary}".rstrip()
-
-
-def value_json(value: Value) -> Any:
-    if value is None:
-        return None
-    return value.to_json() if isinstance(value, Enclosure) else rational_text(value)
-
-
-def parameters_json(parameters: Mapping[str, int]) -> dict[str, str]:
-    return {name: integer_text(value) for name, value in parameters.items()}
-
-
-def jsonable(thing: Any) -> Any:
-    """A witness or a table, in the JSON forms that lose nothing."""
-    if thing is None or isinstance(thing, bool | str | float):
-        return thing
-    if isinstance(thing, Integral):
-        return json_integer(int(thing))
-    if isinstance(thing, RationalNumber):
-        return rational_text(thing)
-    if isinstance(thing, Enclosure):
-        return thing.to_json()
-    if isinstance(thing, Views):
-        thing = thing._asdict()
-    if isinstance(thing, Mapping):
-        return {str(key): jsonable(item) for key, item in thing.items()}
-    if hasattr(thing, "tolist"):
-        return jsonable(thing.tolist())
-    return [jsonable(item) for item in thing] if isinstance(thing, list | tuple) else str(thing)
 
 
 def exit_status(verdicts: Iterable[Verdict], require_holds: bool = False) -> int:

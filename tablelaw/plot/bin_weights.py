@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import LogNorm
 
-from tablelaw.enumerate.bins import Bins
-from tablelaw.enumerate.margins import as_margins
-from tablelaw.enumerate.parameters import DENSE_SCHEDULE, Settings
-from tablelaw.exact.errors import InputError
+from tablelaw.enumerate.paper.bins import Bins
+from tablelaw.enumerate.paper.parameters import DENSE_SCHEDULE, Settings
+from tablelaw.enumerate.spaces.margins import as_margins
 from tablelaw.exact.numbers import approximate, brief
 from tablelaw.plot.picture import BLUE, ORANGE, VERMILION, Picture, new_picture
 from tablelaw.proofs_checks.check_report import short_margins
+from tablelaw.runtime.errors import InputError
 from tablelaw.verify.laws import dense_parameters
 
 _MOST_DRAWN = 300  # bins on an axis; more are sampled evenly

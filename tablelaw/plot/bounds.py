@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from tablelaw.exact.budget import require
+from tablelaw.exact.arrays import Integers
 from tablelaw.exact.enclosure import two_to
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.kernel import Integers, Kernel
 from tablelaw.exact.numbers import approximate
 from tablelaw.exact.result import Verdict
+from tablelaw.markov.kernel import Kernel
+from tablelaw.markov.mixing_bounds import Mixing
 from tablelaw.plot.picture import BLUE, GREY, ORANGE, VERMILION, Picture, new_picture
 from tablelaw.proofs_checks.check_report import CheckReport, short_margins
 from tablelaw.proofs_checks.slack import SlackReport
-from tablelaw.verify.mixing_bounds import Mixing
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.errors import InputError
 from tablelaw.verify.report import Verification
 
 _POINTS = 128

@@ -7,12 +7,10 @@ import numpy as np
 from gmpy2 import mpq
 from matplotlib.collections import LineCollection
 
-from tablelaw.enumerate.graph import ExchangeGraph
-from tablelaw.enumerate.margins import as_margins
-from tablelaw.enumerate.parameters import Settings, checked_settings
-from tablelaw.exact.budget import require
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.law import Views
+from tablelaw.enumerate.paper.graph import ExchangeGraph
+from tablelaw.enumerate.paper.layout import Views
+from tablelaw.enumerate.paper.parameters import Settings, checked_settings
+from tablelaw.enumerate.spaces.margins import as_margins
 from tablelaw.exact.numbers import approximate
 from tablelaw.plot.picture import BLUE, GREEN, GREY, ORANGE, VERMILION, Picture, new_picture
 from tablelaw.proofs_checks.check_report import short_margins
@@ -20,6 +18,8 @@ from tablelaw.proofs_checks.exposure import contexts
 from tablelaw.proofs_checks.flow import Flow
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.proofs_checks.softened import Softened, softened
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.errors import InputError
 
 _ETA = mpq(1, 1000)  # so small that almost nothing flows through infeasible patterns
 

@@ -7,10 +7,11 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from tablelaw.audit.report import Audit, Compared
-from tablelaw.exact.enclosed_law import EnclosedLaw
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.law import Law, Views, outcome_text
+from tablelaw.enumerate.paper.layout import Views
+from tablelaw.exact.numbers import outcome_text
+from tablelaw.laws.law import EnclosedLaw, Law
 from tablelaw.plot.picture import BLUE, ORANGE, VERMILION, Picture, new_picture
+from tablelaw.runtime.errors import InputError
 
 _MOST_LABELLED = 24
 _MOST_BARS = 60

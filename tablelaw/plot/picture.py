@@ -6,8 +6,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.files import PathLike, whole_file
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.storage import PathLike, whole_file
 
 # From Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, VERMILION, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#999999"

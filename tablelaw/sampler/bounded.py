@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from functools import cache, cached_property
 
-from tablelaw.enumerate.layout import Layout
-from tablelaw.enumerate.margins import Margins, Table
-from tablelaw.enumerate.parameters import Parameters
-from tablelaw.exact.bits import BitSource
-from tablelaw.exact.law import Views
+from tablelaw.enumerate.paper.layout import Layout, Views
+from tablelaw.enumerate.paper.parameters import Parameters
+from tablelaw.enumerate.spaces.margins import Margins, Table
+from tablelaw.sampler.bits import BitSource
 from tablelaw.sampler.dense import DenseSampler
 from tablelaw.sampler.rules import Shift, accepts, lowering, shift
 

@@ -2,10 +2,10 @@
 
 from functools import cache, lru_cache
 
-from tablelaw.enumerate.bins import Bin, Bins
-from tablelaw.enumerate.margins import Margins, Table
-from tablelaw.enumerate.parameters import Parameters
-from tablelaw.exact.bits import BitSource
+from tablelaw.enumerate.paper.bins import Bin, Bins
+from tablelaw.enumerate.paper.parameters import Parameters
+from tablelaw.enumerate.spaces.margins import Margins, Table
+from tablelaw.sampler.bits import BitSource
 from tablelaw.sampler.rules import bin_moves, offset_width
 
 _REMEMBERED = 4096  # tables of a block

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 
-from tablelaw.enumerate.margins import Table
-from tablelaw.exact.bits import BitSource
-from tablelaw.exact.law import Law
+from tablelaw.enumerate.spaces.margins import Table
 from tablelaw.exact.numbers import lg
+from tablelaw.laws.law import Law
+from tablelaw.sampler.bits import BitSource
 from tablelaw.sampler.bounded import BoundedSampler
 
 

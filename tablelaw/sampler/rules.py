@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from tablelaw.enumerate.bins import Bin
-from tablelaw.enumerate.margins import Margins, Table
+from tablelaw.enumerate.paper.bins import Bin
+from tablelaw.enumerate.spaces.margins import Margins, Table
 
 Shift = dict[tuple[int, int], int]  # the nonzero entries of D_XY
 

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from hypothesis import strategies as st
 
-from tablelaw.enumerate.graph import ExchangeGraph
-from tablelaw.enumerate.layout import Layout
-from tablelaw.enumerate.margins import Margins
+from tablelaw.enumerate.paper.graph import ExchangeGraph
+from tablelaw.enumerate.paper.layout import Layout
+from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.numbers import lg
 
 

@@ -18,8 +18,8 @@ import numpy as np
 from gmpy2 import mpz
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.counting import power_sums
-from tablelaw.enumerate.counting.sides import Side
+from tablelaw.enumerate.spaces.counting import power_sums
+from tablelaw.enumerate.spaces.counting.sides import Side
 from tablelaw.truth.drawing import Offer, long_integers
 
 LINE_NS = 1000  # giving one line its cycles, for each unit of the largest margin

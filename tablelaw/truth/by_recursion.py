@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.compiled import compiled
-from tablelaw.enumerate.counting.completions import LIMB_MASK, Completions, lowered
-from tablelaw.enumerate.counting.sides import Side
-from tablelaw.enumerate.counting.sorted_margins import LIMB_BITS
+from tablelaw.enumerate.spaces.counting.completions import LIMB_MASK, Completions, lowered
+from tablelaw.enumerate.spaces.counting.sides import LIMB_BITS, Side
+from tablelaw.runtime.compiled import compiled
 from tablelaw.truth.drawing import Draw
 
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.compiled import compiled
-from tablelaw.enumerate.counting.sides import COMPILED_START_NS, NEVER, Side
+from tablelaw.enumerate.spaces.counting.sides import COMPILED_START_NS, NEVER, Side
+from tablelaw.runtime.compiled import compiled
 from tablelaw.truth.drawing import Offer, long_integers
 
 WORD_NS, LONG_WORD_NS = 12, 900  # using one random number: compiled, and in Python

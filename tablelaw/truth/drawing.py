@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.counting.sides import Side
-from tablelaw.exact.budget import fits, seconds_for
+from tablelaw.enumerate.spaces.counting.sides import Side
+from tablelaw.runtime.budget import fits
+from tablelaw.runtime.costs import seconds_for
 
 # Gives so many flattened tables, on the offer's own rows and columns.
 Draw = Callable[[np.random.Generator, int], NDArray[Any]]

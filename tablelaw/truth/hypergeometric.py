@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.counting.sides import Side
+from tablelaw.enumerate.spaces.counting.sides import Side
 from tablelaw.truth.drawing import Offer, long_integers
 
 SHUFFLED_UNIT_NS = 20

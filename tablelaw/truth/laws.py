@@ -12,11 +12,12 @@ import numpy as np
 from gmpy2 import comb, mpz
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.counting import count_tables
-from tablelaw.enumerate.listing import Tables, iter_batches, require_listing
-from tablelaw.enumerate.margins import Margins, Table, as_margins
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.law import Law, Origin
+from tablelaw.enumerate.spaces.counting import count_tables
+from tablelaw.enumerate.spaces.listing import Tables, iter_batches, require_listing
+from tablelaw.enumerate.spaces.margins import Margins, Table, as_margins
+from tablelaw.laws.law import Law
+from tablelaw.laws.origin import Origin
+from tablelaw.runtime.errors import InputError
 
 UNIFORM, HYPERGEOMETRIC = "uniform", "hypergeometric"
 

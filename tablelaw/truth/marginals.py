@@ -6,11 +6,13 @@ from typing import Any
 
 from gmpy2 import comb, mpq
 
-from tablelaw.enumerate.margins import Margins, as_margins
-from tablelaw.exact.budget import require, seconds_for
-from tablelaw.exact.display import html_table, text_table
-from tablelaw.exact.law import Law, Origin
+from tablelaw.enumerate.spaces.margins import Margins, as_margins
 from tablelaw.exact.numbers import Rational, brief, counted
+from tablelaw.laws.law import Law
+from tablelaw.laws.origin import Origin
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import seconds_for
+from tablelaw.runtime.display import html_table, text_table
 from tablelaw.truth.laws import UNIFORM, law_name
 from tablelaw.truth.tails import Cell, UniformCell, support, uniform_cells
 

@@ -10,16 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.counting import sorted_margins
-from tablelaw.enumerate.counting.choice import count_checked
-from tablelaw.enumerate.counting.sides import COMPILED_START_NS, NEVER, Side, positive_side
-from tablelaw.enumerate.listing import Tables, batch_size, require_listing, table_bytes, table_dtype
-from tablelaw.enumerate.margins import Margins, as_count, as_margins
-from tablelaw.enumerate.ranking import table_at, walk_cost
-from tablelaw.exact.budget import require
-from tablelaw.exact.errors import OverBudget
+from tablelaw.enumerate.spaces.counting import sorted_margins
+from tablelaw.enumerate.spaces.counting.choice import count_checked
+from tablelaw.enumerate.spaces.counting.sides import COMPILED_START_NS, NEVER, Side, positive_side
+from tablelaw.enumerate.spaces.listing import (
+    Tables,
+    batch_size,
+    require_listing,
+    table_bytes,
+    table_dtype,
+)
+from tablelaw.enumerate.spaces.margins import Margins, as_count, as_margins
+from tablelaw.enumerate.spaces.ranking import table_at, walk_cost
 from tablelaw.exact.numbers import counted
-from tablelaw.exact.progress import track
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.errors import OverBudget
+from tablelaw.runtime.progress import track
 from tablelaw.truth import by_cycles, by_rejection, hypergeometric
 from tablelaw.truth.drawing import Draw, Offer, long_integers
 from tablelaw.truth.laws import UNIFORM, law_name

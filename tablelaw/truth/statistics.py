@@ -10,14 +10,15 @@ import numpy as np
 from gmpy2 import mpq
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.listing import Tables, batch_size, iter_batches, require_listing
-from tablelaw.enumerate.margins import Margins, Table, as_margins, as_table
-from tablelaw.exact.budget import require
-from tablelaw.exact.display import html_table, text_table
-from tablelaw.exact.errors import InputError
-from tablelaw.exact.law import Law, Origin
+from tablelaw.enumerate.spaces.listing import Tables, batch_size, iter_batches, require_listing
+from tablelaw.enumerate.spaces.margins import Margins, Table, as_margins, as_table
 from tablelaw.exact.numbers import Rational, approximate, brief, counted
-from tablelaw.exact.progress import track
+from tablelaw.laws.law import Law
+from tablelaw.laws.origin import Origin
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.display import html_table, text_table
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.progress import track
 from tablelaw.truth.laws import TUPLE_CELL_NS, UNIFORM, Weights, as_tuples, law_name
 
 WORD_KEY_NS, LONG_KEY_NS = 120, 4000  # finding and sorting one table's value

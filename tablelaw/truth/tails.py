@@ -13,13 +13,14 @@ from math import comb, prod
 
 from gmpy2 import mpq
 
-from tablelaw.enumerate.counting import sorted_margins
-from tablelaw.enumerate.counting.choice import count_checked, plan_count
-from tablelaw.enumerate.counting.sides import Side, positive_side
-from tablelaw.enumerate.margins import Margins
-from tablelaw.exact.budget import fits, require, seconds_for
+from tablelaw.enumerate.spaces.counting import sorted_margins
+from tablelaw.enumerate.spaces.counting.choice import count_checked, plan_count
+from tablelaw.enumerate.spaces.counting.sides import Side, positive_side
+from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.numbers import Rational
-from tablelaw.exact.progress import track
+from tablelaw.runtime.budget import fits, require
+from tablelaw.runtime.costs import seconds_for
+from tablelaw.runtime.progress import track
 
 _CALL_NS = 20_000  # what the simplest count costs, with its planning
 _MOST_WALLS = 1 << 16
@@ -146,7 +147,7 @@ def _tail_counter(rows: Side, cols: Side, counts: int) -> tuple[Callable[[Cell, 
     if not way:
         return by_counting, True
 
-    from tablelaw.enumerate.counting.completions import Completions
+    from tablelaw.enumerate.spaces.counting.completions import Completions
 
     needs, lines = (rows, cols)[::way]
     latest: dict[int, Completions] = {}

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tablelaw.exact.user_code import load_module
+from tablelaw.runtime.user_code import load_module
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

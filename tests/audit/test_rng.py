@@ -13,7 +13,7 @@ from gmpy2 import mpq
 import tablelaw
 from tablelaw.audit.pvalues import binomial_tail
 from tablelaw.audit.rng import ExploredRng
-from tablelaw.exact.explorer import Explorer
+from tablelaw.explore.explorer import Explorer
 
 
 def shuffled(rng, items):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tablelaw import list_tables, sample_tables
-from tablelaw.exact.lawfile import load_law
+from tablelaw.laws.loading import load_law
 
 HAIR = "--rows 220,215,93,64 --cols 108,286,71,127"
 

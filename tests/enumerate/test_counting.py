@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw import Margins, OverBudget, budget, count_tables
-from tablelaw.enumerate.counting import (
+from tablelaw.enumerate.spaces.counting import (
     completions,
     power_sums,
     residues,
@@ -22,9 +22,9 @@ from tablelaw.enumerate.counting import (
     sorted_margins,
     two_rows,
 )
-from tablelaw.enumerate.counting.choice import METHODS
-from tablelaw.enumerate.counting.sides import NEVER, count_bound, positive_side
-from tablelaw.enumerate.margins import all_margins
+from tablelaw.enumerate.spaces.counting.choice import METHODS
+from tablelaw.enumerate.spaces.counting.sides import NEVER, count_bound, positive_side
+from tablelaw.enumerate.spaces.margins import all_margins
 
 KNOWN = json.loads(Path(__file__).with_name("known_counts.json").read_text())["cases"]
 

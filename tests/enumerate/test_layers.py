@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw import Enclosure, Margins, paper_parameters
-from tablelaw.enumerate.bins import Bins
-from tablelaw.enumerate.layers import Layers
+from tablelaw.enumerate.paper.bins import Bins
+from tablelaw.enumerate.paper.layers import Layers
 
 
 @given(st.integers(1, 12), st.integers(0, 150), st.integers(0, 3), st.data())

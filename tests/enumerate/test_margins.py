@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from tablelaw import InputError, Margins
-from tablelaw.enumerate.margins import as_margins
+from tablelaw.enumerate.spaces.margins import as_margins
 
 
 def test_lists_arrays_and_frames_give_the_same_margins():

@@ -15,8 +15,8 @@ from tablelaw import (
     rank_table,
     unrank_table,
 )
-from tablelaw.enumerate.listing import iter_batches
-from tablelaw.enumerate.margins import compositions
+from tablelaw.enumerate.spaces.listing import iter_batches
+from tablelaw.enumerate.spaces.margins import compositions
 
 small_margins = (
     st.tuples(st.integers(1, 4), st.integers(1, 4))

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from networks import network, random_network
 
-from tablelaw.exact.cuts import conductance, good_cut_ratio
+from tablelaw.exact.arrays import integers
 from tablelaw.exact.inertia import greatest_multiple, null_basis, positive_eigenvalues, restricted
-from tablelaw.exact.kernel import integers
-from tablelaw.exact.resistance import resistance
+from tablelaw.markov.cuts import conductance, good_cut_ratio
+from tablelaw.markov.resistance import resistance
 
 seeds = st.integers(0, 10**6)
 
@@ -74,7 +74,7 @@ def test_an_enclosed_resistance_contains_the_exact_one(scale):
 
 def test_a_poor_guess_still_encloses_the_resistance(monkeypatch):
     net, demand = random_network(1, 60), random_demand(1, 60)
-    monkeypatch.setattr("tablelaw.exact.resistance.cg", lambda _, wanted, rtol: [wanted / 2])
+    monkeypatch.setattr("tablelaw.markov.resistance.cg", lambda _, wanted, rtol: [wanted / 2])
     assert resistance(net, demand, exact=True) in resistance(net, demand)
 
 
@@ -104,6 +104,6 @@ def test_conductance_matches_a_loop_over_cuts(seed, size):
 def test_with_no_guess_the_upper_end_is_the_tree_s_own_resistance(monkeypatch):
     path = network([1] * 50, {(x, x + 1): 1 for x in range(49)})
     demand = integers([1] * 25 + [-1] * 25)
-    monkeypatch.setattr("tablelaw.exact.resistance.cg", lambda _, wanted, rtol: [0 * wanted])
+    monkeypatch.setattr("tablelaw.markov.resistance.cg", lambda _, wanted, rtol: [0 * wanted])
     exact = sum(min(x, 50 - x) ** 2 for x in range(50))
     assert exact <= resistance(path, demand).rationals()[1] < exact + 1

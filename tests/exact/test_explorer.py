@@ -8,9 +8,9 @@ from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tablelaw.exact.chooser import NotExact
-from tablelaw.exact.explorer import Explorer, Special, exact_outcomes
-from tablelaw.exact.ideal import Real
+from tablelaw.explore.chooser import NotExact
+from tablelaw.explore.explorer import Explorer, Special, exact_outcomes
+from tablelaw.explore.ideal import Real
 
 TIGHT = mpq(1, 2**100)
 

@@ -3,9 +3,9 @@ from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tablelaw.exact.errors import OverBudget
-from tablelaw.exact.kernel import Kernel
-from tablelaw.exact.mixing import mixing_time
+from tablelaw.markov.kernel import Kernel
+from tablelaw.markov.mixing import mixing_time
+from tablelaw.runtime.errors import OverBudget
 
 HALVES = [mpq(1, 2)] * 2
 

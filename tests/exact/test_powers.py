@@ -7,12 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw import OverBudget, exchange_graph
-from tablelaw.exact import lumping
-from tablelaw.exact.kernel import Kernel, integers
-from tablelaw.exact.krylov import likely_degree, power_by_krylov
-from tablelaw.exact.long_product import modular_product
-from tablelaw.exact.lumping import lump
-from tablelaw.exact.powers import Propagation, propagate
+from tablelaw.exact.arrays import integers
+from tablelaw.markov import lumping
+from tablelaw.markov.kernel import Kernel
+from tablelaw.markov.krylov import likely_degree, power_by_krylov
+from tablelaw.markov.long_product import modular_product
+from tablelaw.markov.lumping import lump
+from tablelaw.markov.powers import Propagation, propagate
 from tablelaw.verify.kernels import SmallChain
 
 

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from networks import network, random_network
 
 from tablelaw import budget
-from tablelaw.exact import spectral
-from tablelaw.exact.definite import exceeds_identity, shifted_product
 from tablelaw.exact.inertia import is_semidefinite
-from tablelaw.exact.spectral import certified_gap, tree_gap
+from tablelaw.markov import spectral
+from tablelaw.markov.definite import exceeds_identity, shifted_product
+from tablelaw.markov.spectral import certified_gap, tree_gap
 
 
 def negative_eigenvalues(net, level):

@@ -10,14 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw import Enclosure, InputError, Law, OverBudget, budget, load_law, stage_law
-from tablelaw.exact.budget import require
 from tablelaw.exact.enclosure import at_most, greatest, halvings
-from tablelaw.exact.files import whole_file
-from tablelaw.exact.first_success import FirstSuccessLaw
-from tablelaw.exact.law import Origin
 from tablelaw.exact.numbers import integer_text
 from tablelaw.exact.result import Verdict, exit_status
 from tablelaw.exact.tally import Tally
+from tablelaw.laws.first_success import FirstSuccessLaw
+from tablelaw.laws.origin import Origin
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.storage import whole_file
 
 SAVED = Path(__file__).parent.parent / "data" / "saved"
 SHORT = {"q_s": 4, "T": 3, "J_o": 2}

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw import Margins, bound_slack, check_claims, check_faults, planted_fault
-from tablelaw.enumerate import parameters as formulas
-from tablelaw.enumerate.layout import Layout
+from tablelaw.enumerate.paper import parameters as formulas
+from tablelaw.enumerate.paper.layout import Layout
 from tablelaw.proofs_checks.displays import count_displays, displays
 from tablelaw.proofs_checks.fault_hunt import first_catch
 from tablelaw.proofs_checks.faults import FAULTS, Fault

@@ -8,9 +8,9 @@ import pytest
 from gmpy2 import mpq
 
 from tablelaw import Margins, OverBudget, ParameterError, paper_sampler, stage_law
-from tablelaw.exact.bits import BitSource, SeededBits
-from tablelaw.exact.explorer import exact_outcomes
+from tablelaw.explore.explorer import exact_outcomes
 from tablelaw.proofs_checks.explored import law_of, same_law
+from tablelaw.sampler.bits import BitSource, SeededBits
 from tablelaw.sampler.bounded import BoundedSampler
 from tablelaw.sampler.dense import DenseSampler
 from tablelaw.sampler.exact import ExactSampler

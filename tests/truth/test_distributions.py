@@ -14,7 +14,7 @@ from tablelaw import (
     statistic_law,
     table_law,
 )
-from tablelaw.enumerate.counting import sorted_margins
+from tablelaw.enumerate.spaces.counting import sorted_margins
 
 CASES = [
     Margins((2, 2), (2, 2)),

@@ -17,8 +17,8 @@ from tablelaw import (
     sample_tables,
     table_law,
 )
-from tablelaw.enumerate.counting.completions import Completions
-from tablelaw.enumerate.counting.sides import NEVER
+from tablelaw.enumerate.spaces.counting.completions import Completions
+from tablelaw.enumerate.spaces.counting.sides import NEVER
 from tablelaw.truth import by_cycles, by_recursion, by_rejection, hypergeometric, sampling
 from tablelaw.truth.laws import as_tuples
 

@@ -9,13 +9,13 @@ from flint import arb
 from gmpy2 import mpq
 
 from tablelaw import Enclosure, Margins, paper_parameters
-from tablelaw.enumerate.layout import Layout
+from tablelaw.enumerate.paper.layout import Layout
 from tablelaw.exact.enclosure import two_to
-from tablelaw.exact.kernel import distance_from
-from tablelaw.exact.powers import propagate
+from tablelaw.markov.kernel import distance_from
+from tablelaw.markov.mixing_bounds import FirstSuccessBounds, Mixing, all_fail
+from tablelaw.markov.powers import propagate
 from tablelaw.verify.bin_chain import BinChain
 from tablelaw.verify.correction import Correction
-from tablelaw.verify.mixing_bounds import FirstSuccessBounds, Mixing, all_fail
 from tablelaw.verify.plan import make_plan
 
 

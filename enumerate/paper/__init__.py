@@ -1,0 +1,1 @@
+"""The paper's objects: parameters, states, edges and bins."""

@@ -1,0 +1,1 @@
+"""Spaces of tables: margins, counting, listing and ranking."""

@@ -1,0 +1,93 @@
+"""The number of ways to finish every partial table, as multi-word integers.
+
+Columns are filled in turn, and within a column the rows go in ascending order of what they still
+need. A row only falls, so after its turn it can be sorted in among those before it. A state is
+therefore one ascending vector a of needs, and the position i whose turn it is: the vector's total
+tells which column is open and how much it lacks. Vectors are numbered without gaps, in
+lexicographic order from the last place, and the number is a sum with one term for each place.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from tablelaw.enumerate.spaces.counting.sides import (
+    LIMB_BITS,
+    Side,
+    count_bound,
+    positive_side,
+    prefix_counts,
+)
+from tablelaw.runtime.compiled import compiled, inlined
+from tablelaw.runtime.progress import track
+
+LIMB_MASK = 2**LIMB_BITS - 1
+_ADDITIONS_PER_CALL = 5 * 10**7  # between returns to Python, where Ctrl-C is noticed
+
+
+class Completions:
+    """`counts[vector, i]` for ascending positive `rows`, filling `cols` in the order given."""
+
+    def __init__(self, rows: Side, cols: Sequence[int]) -> None:
+        m, ending = len(rows), prefix_counts(rows)
+        # offsets[i, v] is what the value v at place i adds to a vector's number.
+        self.offsets = np.zeros((m, rows[-1] + 1), np.int64)
+        for i, line in enumerate(ending):
+            self.offsets[i, 1 : len(line)] = list(accumulate(line[:-1]))
+        vectors = sum(ending[-1])
+        limbs = count_bound(rows, positive_side(cols)).bit_length() // LIMB_BITS + 1
+        self.counts = np.zeros((vectors, m, limbs), np.int64)
+        self.counts[0, 0, 0] = 1
+
+        lacking = np.concatenate([[0], *(np.arange(1, col + 1) for col in reversed(cols))])
+        needs, bounds = np.zeros(m, np.int64), np.array(rows)
+        step = _ADDITIONS_PER_CALL // (m * limbs * (min(rows[-1], max(cols)) + 1)) + 1
+        starts = range(1, vectors, step)
+        for start in track(starts, "counting partial tables", len(starts)):
+            stop = min(start + step, vectors)
+            _fill(self.counts, self.offsets, bounds, lacking, needs, start, stop)
+
+    def count(self, rows: Iterable[int]) -> int:
+        """The count for lowered `rows`, with the same total taken from the leading columns."""
+        number = sum(self.offsets[i, need] for i, need in enumerate(sorted(rows)))
+        limbs = self.counts[number, 0].tolist()
+        return sum(limb << (LIMB_BITS * k) for k, limb in enumerate(limbs))
+
+
+@inlined
+def lowered(needs: Any, offsets: Any, number: int, place: int, value: int) -> tuple[int, int]:
+    """The vector's number, and the row's place, once the row at `place` falls below `value`."""
+    while place and needs[place - 1] == value:
+        place -= 1
+    return number - offsets[place, value] + offsets[place, value - 1], place
+
+
+@compiled
+def _fill(
+    counts: Any, offsets: Any, bounds: Any, lacking: Any, needs: Any, start: int, stop: int
+) -> None:
+    """Fill in the vectors numbered from `start`. `needs` holds the one just before."""
+    m, limbs = len(needs), counts.shape[2]
+    for number in range(start, stop):
+        i = 0
+        while needs[i] == bounds[i] or (i + 1 < m and needs[i] == needs[i + 1]):
+            needs[i] = 0
+            i += 1
+        needs[i] += 1
+        lack = lacking[needs.sum()]
+        for i in range(m - 1, -1, -1):
+            if i + 1 < m:
+                for k in range(limbs):
+                    counts[number, i, k] = counts[number, i + 1, k]
+            child, place = number, i
+            for entry in range(1, min(needs[i], lack) + 1):
+                child, place = lowered(needs, offsets, child, place, needs[i] - entry + 1)
+                turn = 0 if entry == lack else i + 1
+                if turn < m:
+                    carry = 0
+                    for k in range(limbs):
+                        carry += counts[number, i, k] + counts[child, turn, k]
+                        counts[number, i, k] = carry & LIMB_MASK
+                        carry >>= LIMB_BITS

@@ -1,0 +1,55 @@
+"""What the counting methods share: margins in their simplest form, and bounds on the count."""
+
+from collections.abc import Iterable
+from itertools import accumulate
+from math import comb, prod
+
+Side = tuple[int, ...]  # positive margins in ascending order
+
+LIMB_BITS = 62  # of the counts that the compiled recursion keeps
+NEVER = 10**30  # the cost, in nanoseconds, of a method that does not apply
+COMPILED_START_NS = 5_000_000  # charged to compiled methods, so that small jobs never load numba
+
+
+def positive_side(margins: Iterable[int]) -> Side:
+    return tuple(sorted(filter(None, margins)))
+
+
+def simplified(rows: Iterable[int], cols: Iterable[int]) -> tuple[Side, Side]:
+    """Margins with the same count: sorted, without zeros or forced units, short side first."""
+    r, c = positive_side(rows), positive_side(cols)
+    total = sum(r)
+    # A cell holds at least r_i + c_j − N in every table, so that much can be taken out.
+    while len(r) > 1 and len(c) > 1 and (forced := r[-1] + c[-1] - total) > 0:
+        r, c = positive_side((*r[:-1], r[-1] - forced)), positive_side((*c[:-1], c[-1] - forced))
+        total -= forced
+    return (r, c) if (len(r), r) <= (len(c), c) else (c, r)
+
+
+def count_bound(rows: Side, cols: Side) -> int:
+    """At least the count: all lines but the largest are split freely, and they fix that one."""
+    return min(
+        prod(comb(line + len(across) - 1, line) for line in lines[:-1])
+        for lines, across in ((rows, cols), (cols, rows))
+    )
+
+
+def count_bits(rows: Side, cols: Side) -> int:
+    """Roughly the count's length, for estimates: far quicker than `count_bound` on long sides."""
+    return 1 + min(
+        sum(
+            min(line, len(across) - 1)
+            * (1 + ((line + len(across)) // max(1, min(line, len(across) - 1))).bit_length())
+            for line in lines[:-1]
+        )
+        for lines, across in ((rows, cols), (cols, rows))
+    )
+
+
+def prefix_counts(rows: Side) -> list[list[int]]:
+    """At [i][v], the number of ascending a_0 … a_i, each at most its row, that end in v."""
+    table = [[1] * (rows[0] + 1)]
+    for row in rows[1:]:
+        sums = list(accumulate(table[-1]))
+        table.append(sums + sums[-1:] * (row + 1 - len(sums)))
+    return table

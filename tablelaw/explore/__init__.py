@@ -1,0 +1,1 @@
+"""The law of a program, from its random choices."""

@@ -1,0 +1,1 @@
+"""Tables and draws, read from files as people save them."""

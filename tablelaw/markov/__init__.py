@@ -1,0 +1,1 @@
+"""Markov chains: kernels, their powers, spectral gaps, resistances and cuts."""

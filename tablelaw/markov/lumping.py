@@ -1,0 +1,114 @@
+"""Merge states that a walk from a given start can never tell apart."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gmpy2 import mpz
+
+from tablelaw.exact.arrays import Indices, Integers, sum_by
+from tablelaw.markov.kernel import Kernel
+
+PRIME = 16_777_213  # below 2^24, so that thousands of products add up within a word
+
+
+@dataclass(frozen=True, eq=False)
+class Operator:
+    """A sparse integer matrix, sorted by row, with every diagonal entry present."""
+
+    rows: Indices
+    columns: Indices
+    entries: Integers
+
+    @classmethod
+    def summed(cls, rows: Indices, columns: Indices, entries: Integers) -> "Operator":
+        width = int(columns.max()) + 1
+        places, groups = np.unique(rows * width + columns, return_inverse=True)
+        return cls(places // width, places % width, sum_by(groups, entries, len(places)))
+
+    @cached_property
+    def starts(self) -> Indices:
+        return np.flatnonzero(np.diff(self.rows, prepend=-1))
+
+    @property
+    def size(self) -> int:
+        return len(self.starts)
+
+    def __call__(self, vector: Integers) -> Integers:
+        terms, (places, factors) = vector[self.columns], self._other_than_one
+        terms[places] *= factors
+        return np.add.reduceat(terms, self.starts)
+
+    @cached_property
+    def _other_than_one(self) -> tuple[Indices, Integers]:
+        """Most entries of a lazy chain are 1, and need no product."""
+        places = np.flatnonzero(self.entries != mpz(1))
+        return places, self.entries[places]
+
+    @cached_property
+    def _residues(self) -> Indices:
+        return (self.entries % PRIME).astype(np.int64)
+
+    def modular(self, vector: Indices) -> Indices:
+        """The product modulo `PRIME`."""
+        sums: Indices = np.add.reduceat(self._residues * vector[self.columns], self.starts)
+        return sums % PRIME
+
+    def minus(self, multiple: int) -> "Operator":
+        """This matrix − multiple·I."""
+        entries = self.entries.copy()
+        entries[self.rows == self.columns] -= multiple
+        return Operator(self.rows, self.columns, entries)
+
+
+def lump(kernel: Kernel, start: int, rounds: int) -> tuple[Indices, Operator]:
+    """Classes on which the walk's law is constant, and one step as a map on their values.
+
+    Colour refinement by hashing proposes the classes. They are used only if, exactly, every
+    member of a class receives the same from each class.
+    """
+    states = np.arange(kernel.size)
+    rows = np.concatenate([kernel.targets, states])
+    order = np.argsort(rows)
+    step = Operator(
+        rows[order],
+        np.concatenate([kernel.sources, states])[order],
+        np.concatenate([kernel.numerators, kernel.denominator - kernel.leaving])[order],
+    )
+    classes = _refine(step, start, rounds) if rounds else None
+    if classes is not None:
+        received = Operator.summed(step.rows, classes[step.columns], step.entries)
+        leaders = np.unique(classes, return_index=True)[1]
+        led = np.isin(received.rows, leaders)
+        quotient = Operator.summed(
+            classes[received.rows[led]], received.columns[led], received.entries[led]
+        )
+        if _rows_agree(received, quotient, classes):
+            return classes, quotient
+    return states, step
+
+
+def _refine(step: Operator, start: int, rounds: int) -> Indices | None:
+    random = np.random.default_rng(0)
+    classes: Any = (np.arange(step.size) != start).astype(np.int64)
+    for _ in range(rounds):
+        count = int(classes.max()) + 1
+        keys = classes * PRIME + step.modular(random.integers(PRIME, size=count)[classes])
+        distinct, classes = np.unique(keys, return_inverse=True)
+        if len(distinct) == step.size:
+            return None
+        if len(distinct) == count:
+            return np.asarray(classes)
+    return None
+
+
+def _rows_agree(received: Operator, quotient: Operator, classes: Indices) -> bool:
+    lengths = np.bincount(received.rows)
+    if not np.array_equal(lengths, np.bincount(quotient.rows)[classes]):
+        return False
+    twins = np.arange(len(received.rows))
+    twins += np.repeat(quotient.starts[classes] - received.starts, lengths)
+    return np.array_equal(received.columns, quotient.columns[twins]) and np.array_equal(
+        received.entries, quotient.entries[twins]
+    )

@@ -1,0 +1,105 @@
+"""Limits on memory and time. Work is estimated first, and refused if it would pass them.
+
+Estimates come from operation counts, never from a clock, so a refusal is repeatable.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from math import log10
+from typing import TypeVar
+
+from tablelaw.runtime.costs import Cost, seconds_for
+from tablelaw.runtime.errors import InputError, OverBudget
+
+Option = TypeVar("Option")
+
+_UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
+_SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?\s*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The most that one step of a job may be estimated to need, in bytes and seconds."""
+
+    memory: int = 4 * 2**30
+    seconds: float = 600
+
+
+_current: ContextVar[Budget] = ContextVar("budget", default=Budget())  # noqa: B039 (frozen)
+
+
+def current_budget() -> Budget:
+    return _current.get()
+
+
+@contextmanager
+def budget(memory: int | str | None = None, seconds: float | None = None) -> Iterator[Budget]:
+    """Change the limits inside a `with` block. `memory` is in bytes, or text such as "8GiB"."""
+    outer = _current.get()
+    limits = Budget(
+        outer.memory if memory is None else _parse_size(memory),
+        outer.seconds if seconds is None else seconds,
+    )
+    if not (limits.memory > 0 and limits.seconds > 0):
+        raise InputError("the limits on memory and time must be positive")
+    token = _current.set(limits)
+    try:
+        yield limits
+    finally:
+        _current.reset(token)
+
+
+def fits(memory: float = 0, seconds: float = 0) -> bool:
+    limits = _current.get()
+    return memory <= limits.memory and seconds <= limits.seconds
+
+
+def cheapest(options: Iterable[Option], cost: Callable[[Option], Cost]) -> Option:
+    """The quickest option that is within the budget, or the quickest of all if none is."""
+
+    def preference(option: Option) -> tuple[bool, float]:
+        estimate = cost(option)
+        return not fits(*estimate), estimate.seconds
+
+    return min(options, key=preference)
+
+
+def require(work: str, memory: float = 0, seconds: float = 0) -> None:
+    """Refuse `work` (a phrase such as "listing 10^9 tables") if its estimate is over budget."""
+    limits = _current.get()
+    if memory > limits.memory:
+        raise OverBudget(
+            f"{work} needs about {format_size(memory)} of memory, over the limit of "
+            f"{format_size(limits.memory)}; raise it with --max-memory (in Python, tablelaw.budget)"
+        )
+    if seconds > limits.seconds:
+        raise OverBudget(
+            f"{work} needs about {roughly(seconds)} s, over the limit of "
+            f"{roughly(limits.seconds)} s; raise it with --max-seconds (in Python, tablelaw.budget)"
+        )
+
+
+def roughly(amount: float) -> str:
+    """An estimate to two or three figures, even one beyond the range of a float."""
+    if amount < 10**7:
+        return f"{float(amount):,.0f}" if amount >= 100 else f"{float(amount):.2g}"
+    power = log10(int(amount))
+    return f"{10 ** (power % 1):.1f}e{int(power)}"
+
+
+def format_size(size: float) -> str:
+    if size >= 2**30:
+        return f"{roughly(seconds_for(size, 2**30))} GiB"
+    return f"{roughly(size / 2**20)} MiB"
+
+
+def _parse_size(size: int | str) -> int:
+    if not isinstance(size, str):
+        return int(size)
+    match = _SIZE.fullmatch(size)
+    if not match:
+        raise InputError(f"{size!r} is not an amount of memory; write it as 512MiB or 8GiB")
+    return int(float(match[1]) * _UNITS[match[2].lower()])
