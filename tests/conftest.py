@@ -18,6 +18,7 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def _private_cache(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.setenv("TABLELAW_DEBUG", "1")
 
 
 @pytest.fixture

@@ -5,7 +5,15 @@ from functools import cached_property
 
 from gmpy2 import mpq, mpz
 
-from tablelaw.exact.enclosure import Enclosure, Value, at_most, greatest, halvings, precise, two_to
+from tablelaw.exact.enclosure import (
+    Enclosure,
+    Value,
+    greatest,
+    halvings,
+    is_at_most,
+    precise,
+    two_to,
+)
 from tablelaw.exact.numbers import lg
 from tablelaw.laws.law import Law
 from tablelaw.runtime.budget import fits, require, roughly
@@ -84,7 +92,7 @@ class Correction:
             final = self.plan.exact.final
             if not final.is_short:
                 value = greatest([gap for _, gap in final.enclosed.exceptions])
-                if at_most(value, self.room) is not None or not fits(*final.cost):
+                if is_at_most(value, self.room) is not None or not fits(*final.cost):
                     return value
             return mpq(max(final.numerators), final.denominator) - mpq(1, len(final))
 
@@ -98,7 +106,7 @@ class Correction:
         """Which of Theorem 6.4's conditions are not known to be met."""
         bound = halvings(2 * self.D)
         conditions = {
-            "TV(p, uniform) ≤ 2^(−2D)": at_most(self.plan.final_distance(bound).value, bound),
+            "TV(p, uniform) ≤ 2^(−2D)": is_at_most(self.plan.final_distance(bound).value, bound),
             "M ≤ 2^D": lg(self.plan.graph.tables) <= self.D,
         }
         return [name for name, met in conditions.items() if not met]

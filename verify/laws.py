@@ -14,7 +14,7 @@ from tablelaw.enumerate.paper.parameters import (
 )
 from tablelaw.enumerate.spaces.counting import count_tables
 from tablelaw.enumerate.spaces.margins import Margins, as_margins
-from tablelaw.exact.enclosure import at_most, two_to
+from tablelaw.exact.enclosure import is_at_most, two_to
 from tablelaw.laws.law import EnclosedLaw, Law
 from tablelaw.laws.origin import Origin
 from tablelaw.runtime.errors import InputError, OverBudget
@@ -94,7 +94,7 @@ def _dense(block: Margins, parameters: Parameters) -> Law | EnclosedLaw:
 def require_defined(correction: Correction) -> None:
     """Raise unless the exact sampler is known to be defined."""
     if correction.plan.graph.tables > 1:
-        defined = at_most(correction.excess.value, correction.room)
+        defined = is_at_most(correction.excess.value, correction.room)
         if defined is None:
             raise OverBudget(f"cannot tell if a weight is negative: {correction.excess.advice}")
         insist(defined, "no negative weight n_z", "one is; raise --accuracy to 2D, or T and J_o")

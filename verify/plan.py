@@ -15,7 +15,7 @@ from tablelaw.enumerate.paper.parameters import (
     paper_parameters,
 )
 from tablelaw.enumerate.spaces.margins import Margins
-from tablelaw.exact.enclosure import Value, at_most, greatest
+from tablelaw.exact.enclosure import Value, greatest, is_at_most
 from tablelaw.laws.first_success import FirstSuccessLaw
 from tablelaw.runtime.errors import OverBudget
 from tablelaw.verify.bin_chain import BinChain
@@ -51,7 +51,7 @@ def settle(exact: Callable[[], Value], enclosed: Callable[[], Value], bound: Val
             return Found(exact(), "exact")
         except OverBudget:
             raise refusal from None
-    if at_most(value, bound) is not None:
+    if is_at_most(value, bound) is not None:
         return Found(value, "enclosed")
     try:
         return Found(exact(), "exact")

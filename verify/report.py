@@ -13,7 +13,7 @@ from tablelaw.enumerate.paper.parameters import (
     parameters_about,
 )
 from tablelaw.enumerate.spaces.margins import Margins, as_margins
-from tablelaw.exact.enclosure import Enclosure, Value, at_most, halvings, show
+from tablelaw.exact.enclosure import Enclosure, Value, halvings, is_at_most, show
 from tablelaw.exact.numbers import brief, counted, integer_text
 from tablelaw.exact.result import Result, Verdict
 from tablelaw.exact.tally import Tally
@@ -141,7 +141,7 @@ def _judge(
     bound, tally = halvings(plan.parameters.k), Tally(id)
     found = find(bound)
     tally.at_most(found.value, bound, cases=cases)
-    result, within = tally.result(), at_most(found.value, bound)
+    result, within = tally.result(), is_at_most(found.value, bound)
     relation = {True: "within", False: "not within", None: "not shown to be within"}[within]
     summary = (
         f"{found.kind} {what}: TV {show(result.value)}, {relation} 2^-{brief(plan.parameters.k)}"
@@ -187,7 +187,7 @@ def _correction(plan: Plan, id: str) -> Result:
     excess = correction.excess
     tally.at_most(excess.value, correction.room, cases=plan.graph.tables)
     if not tally.is_true:
-        negative = at_most(excess.value, correction.room) is False
+        negative = is_at_most(excess.value, correction.room) is False
         excused = negative and (plan.settings or p.k < 2 * p.D)
         note = "so a weight is negative" if negative else excess.advice
         result = tally.result(note, unmet=correction.unmet() if excused else ())

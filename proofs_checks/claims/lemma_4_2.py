@@ -7,7 +7,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from tablelaw.exact.arrays import integers
-from tablelaw.exact.enclosure import Value, at_most, scaled
+from tablelaw.exact.enclosure import Value, is_at_most, scaled
 from tablelaw.exact.numbers import Rational, counted
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
@@ -61,7 +61,7 @@ def transports(instance: Instance) -> list[Transport]:
             bound = transport_bound(z_minus, z_plus, crossing, graph.layout.U)
             scale = mpq(1, z_minus * z_plus) ** 2
             best = resistance(network, demand)
-            if best is not None and at_most(scaled(best, scale), bound) is None:
+            if best is not None and is_at_most(scaled(best, scale), bound) is None:
                 best = resistance(network, demand, exact=True)
             best = None if best is None else scaled(best, scale)
             witness = {"context": context.prefix, "l": l, "z₋": z_minus, "z₊": z_plus}

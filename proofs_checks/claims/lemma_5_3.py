@@ -8,7 +8,7 @@ from flint import arb
 from gmpy2 import mpq
 
 from tablelaw.enumerate.paper.bins import Bins
-from tablelaw.exact.enclosure import Ball, Enclosure, at_most, ball, precise
+from tablelaw.exact.enclosure import Ball, Enclosure, ball, is_at_most, precise
 from tablelaw.exact.numbers import Rational
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
@@ -107,7 +107,7 @@ def penalty(instance: Instance, tally: Tally) -> Result:
             i0, i1, i2 = (_rho_integral(bins, union, splits) for union in unions)
             means = (_geometric_mean(a, b, t) for a, b in zip(i1, i2, strict=True))
             whole, mean = Enclosure.between(*i0), Enclosure.between(*means)
-            if at_most(mean, whole) is not None:
+            if is_at_most(mean, whole) is not None:
                 tally.at_least(
                     whole, mean, {"block": bins.block, "S₁": first, "S₂": second, "t": t}
                 )

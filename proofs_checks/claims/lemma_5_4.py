@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from gmpy2 import mpq
 
 from tablelaw.exact.arrays import Integers, integers
-from tablelaw.exact.enclosure import Enclosure, at_most, ball, precise
+from tablelaw.exact.enclosure import Enclosure, ball, is_at_most, precise
 from tablelaw.exact.numbers import lg
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
@@ -99,7 +99,7 @@ def _test_cuts(tally: Tally, chain: _Chain) -> None:
     ratio = (conductance if every_cut else good_cut_ratio)(chain.network)
     best, bound = chain.gap.reciprocal(), 2 / ratio**2
     witness = {"chain": chain.name, "κ" if every_cut else "κ at most": ratio}
-    if every_cut or at_most(best, bound):
+    if every_cut or is_at_most(best, bound):
         tally.at_most(best, bound, witness)
     else:
         tally.that(None, witness)

@@ -3,7 +3,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from tablelaw.exact.arrays import sum_by
-from tablelaw.exact.enclosure import Enclosure, Value, at_most, ball, halvings, precise
+from tablelaw.exact.enclosure import Enclosure, Value, ball, halvings, is_at_most, precise
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.markov.kernel import distance_from
@@ -78,7 +78,7 @@ def error(instance: Instance, tally: Tally) -> Result:
             right_side(fallback, walk.high, dense.high),
         )
         value, bound = found.value, Enclosure.between(low, high)
-    if at_most(value, bound) is None:
+    if is_at_most(value, bound) is None:
         if found.kind == "enclosed":
             return tally.result(idle="p is only enclosed here, by this very coupling")
         if not isinstance(ideal, Enclosure):  # a tie, as when there is one state and one trial

@@ -22,7 +22,7 @@ def _option(name: str, metavar: str | None, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help)
 
 
-@command("check")
+@command("check", many_jobs=True)
 def check(
     words: Annotated[
         list[str] | None,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.planted import planted_now
 from tablelaw.runtime.storage import FORMAT
 
 if TYPE_CHECKING:
@@ -52,7 +53,8 @@ Plot = Annotated[
 def print_json(body: dict[str, Any], margins: "Margins | None" = None) -> None:
     """Print `body` under the keys that every command's JSON has."""
     instance = margins.to_json() if margins else None
-    print(json.dumps({"format": FORMAT, "instance": instance, "parameters": {}, **body}))
+    marks = {"planted_fault": planted_now()} if planted_now() else {}
+    print(json.dumps({"format": FORMAT, "instance": instance, "parameters": {}, **marks, **body}))
 
 
 def draw(path: Path | None, picture: Callable[[Any], Any]) -> None:

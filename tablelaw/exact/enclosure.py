@@ -4,27 +4,47 @@ Arithmetic is done on Arb's balls. An `Enclosure` keeps the two ends of a result
 ball cannot hold a tiny lower end together with a much larger upper one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from decimal import Decimal
+from threading import RLock
 
 from flint import arb, ctx, fmpq
 from gmpy2 import mpq, mpz
 
-from tablelaw.exact.numbers import Rational, brief, integer_text, parse_integer
+from tablelaw.exact.numbers import (
+    Rational,
+    brief,
+    downward,
+    exact_number,
+    integer_text,
+    parse_integer,
+    upward,
+)
 
 Ball = arb
 Dyadic = tuple[int, int]  # mantissa · 2^exponent
 
 PRECISION = 256
+_PRECISION_LOCK = RLock()  # FLINT has one precision for all threads
+_FIGURES = 5
 
 
 @contextmanager
 def precise(extra_bits: int = 0) -> Iterator[None]:
     """A context, or decorator, in which ball arithmetic carries enough bits."""
-    with ctx.workprec(max(ctx.prec, PRECISION + extra_bits)):
+    with _PRECISION_LOCK, ctx.workprec(max(ctx.prec, PRECISION + extra_bits)):
         yield
+
+
+def surely_below(x: Ball | int, y: Ball | int) -> bool:
+    """Whether every number in `x` is below every number in `y`. False proves nothing."""
+    return bool(x < y)
+
+
+def surely_at_most(x: Ball | int, y: Ball | int) -> bool:
+    return bool(x <= y)
 
 
 def ball(numerator: Rational, denominator: int = 1) -> Ball:
@@ -43,11 +63,11 @@ def two_to(exponent: int) -> Ball:
     return arb((1, int(exponent)))
 
 
-def to_fmpq(x: Rational) -> Any:
+def to_fmpq(x: Rational) -> fmpq:
     return fmpq(int(x.numerator), int(x.denominator))
 
 
-def from_fmpq(x: Any) -> Rational:
+def from_fmpq(x: fmpq) -> mpq:
     return mpq(int(x.p), int(x.q))
 
 
@@ -66,8 +86,8 @@ class Enclosure:
     @classmethod
     def between(cls, low: Ball | Rational, high: Ball | Rational) -> "Enclosure":
         with precise():
-            low, high = (x if isinstance(x, arb) else ball(x) for x in (low, high))
-            return cls(_dyadic(low.lower()), _dyadic(high.upper()))
+            lower, upper = (x if isinstance(x, arb) else ball(exact_number(x)) for x in (low, high))
+            return cls(_dyadic(lower.lower()), _dyadic(upper.upper()))
 
     @classmethod
     def around(cls, value: "Ball | Rational | Enclosure") -> "Enclosure":
@@ -81,7 +101,7 @@ class Enclosure:
     def high(self) -> Ball:
         return arb(self.high_end)
 
-    def rationals(self) -> tuple[Rational, Rational]:
+    def rationals(self) -> tuple[mpq, mpq]:
         """The two ends written out, which is only sensible while their exponents are moderate."""
         low, high = (mpq(m) * mpq(2) ** e for m, e in (self.low_end, self.high_end))
         return low, high
@@ -104,12 +124,22 @@ class Enclosure:
         return bool(self.low <= other.high and other.low <= self.high)
 
     def __contains__(self, value: Rational) -> bool:
+        value, near = exact_number(value), Enclosure.around(value)
+        if self.low <= near.low and near.high <= self.high:
+            return True
+        if not self.overlaps(near):
+            return False
         low, high = self.rationals()
-        return bool(low <= value <= high)
+        return low <= value <= high
+
+    def __float__(self) -> float:
+        """The middle, for display and for fits."""
+        with precise():
+            return float((self.low + self.high) / 2)
 
     def log2(self) -> tuple[str, str]:
         """Decimal strings, rounded outward, that enclose log₂ of a nonnegative number."""
-        return _log2_text(self.low_end, upward=False), _log2_text(self.high_end, upward=True)
+        return _log2_text(self.low_end, up=False), _log2_text(self.high_end, up=True)
 
     def to_json(self) -> dict[str, dict[str, str]]:
         return {
@@ -126,42 +156,65 @@ class Enclosure:
         return cls(low, high)
 
     def __repr__(self) -> str:
-        low, high = _end_text(self.low_end), _end_text(self.high_end)
-        if low != high:
-            return f"[{low}, {high}]"
-        return low if self.low_end == self.high_end else f"≈{low}"
+        """`[low, high]`, rounded outward; or `≈x`, if all of it rounds to the same x."""
+        low, high = _outward_text(self.low_end, False), _outward_text(self.high_end, True)
+        if low == high:
+            return low
+        nearest = _nearest_text(self.low_end)
+        return f"≈{nearest}" if nearest == _nearest_text(self.high_end) else f"[{low}, {high}]"
 
 
-def _log2_text(end: Dyadic, upward: bool) -> str:
+def _log2_text(end: Dyadic, up: bool) -> str:
     mantissa, exponent = end
     if mantissa <= 0:
         return "-inf"
     with precise():
         micro = arb(mantissa).log_base(2) * 10**6
-        rounded = (micro.upper().ceil() if upward else micro.lower().floor()).unique_fmpz()
+        rounded = (micro.upper().ceil() if up else micro.lower().floor()).unique_fmpz()
     total = mpz(int(rounded)) + exponent * 10**6
     whole, fraction = divmod(abs(total), 10**6)
     return f"{'-' if total < 0 else ''}{whole}.{int(fraction):06d}"
 
 
-def _end_text(end: Dyadic) -> str:
-    mantissa, exponent = end
-    size = mantissa.bit_length() + exponent
-    if mantissa == 0 or abs(size) < 1000:
-        return f"{float(arb(end)):.5g}"
-    sign = "-" if mantissa < 0 else ""
+def _size(end: Dyadic) -> int:
+    return end[0].bit_length() + end[1] if end[0] else 0
+
+
+def _nearest_text(end: Dyadic) -> str:
+    sign, size = "-" if end[0] < 0 else "", _size(end)
+    if abs(size) < 1000:
+        return f"{float(arb(end)):.{_FIGURES}g}"
     if abs(size) >= 2**53:
         return f"{sign}2^({brief(size).lstrip('≈')})"
-    return f"{sign}2^{float(_log2_text((abs(mantissa), exponent), upward=True)):,.1f}"
+    return f"{sign}2^{Decimal(_log2_text((abs(end[0]), end[1]), up=True)):,.1f}"
+
+
+def _outward_text(end: Dyadic, up: bool) -> str:
+    (mantissa, exponent), rounded = end, upward if up else downward
+    if mantissa < 0:
+        return "-" + _outward_text((-mantissa, exponent), not up)
+    if abs(_size(end)) < 1000:
+        return rounded(mantissa * mpq(2) ** exponent, _FIGURES)
+    power = mpq(int(_log2_text(end, up).replace(".", "")), 10**6)
+    if abs(power) >= 2**53:
+        return f"2^({rounded(power)})"
+    tenths = -(-power * 10 // 1) if up else power * 10 // 1
+    return f"2^{Decimal(int(tenths)).scaleb(-1):,}"
 
 
 Value = Rational | Enclosure
 
 
-def at_most(value: Value, bound: Value) -> bool | None:
+def comparable(value: object) -> Value:
+    """What may be compared: an enclosure, or an exact number. A float raises `TypeError`."""
+    return value if isinstance(value, Enclosure) else exact_number(value)
+
+
+def is_at_most(value: Value, bound: Value) -> bool | None:
     """Whether value ≤ bound, or None if enclosures cannot tell."""
+    value, bound = comparable(value), comparable(bound)
     if not isinstance(value, Enclosure) and not isinstance(bound, Enclosure):
-        return bool(value <= bound)
+        return value <= bound
     value, bound = Enclosure.around(value), Enclosure.around(bound)
     if value.high <= bound.low:
         return True
@@ -182,8 +235,9 @@ def scaled(value: Value, factor: Rational) -> Value:
     return value.scaled(factor) if isinstance(value, Enclosure) else value * factor
 
 
-def greatest(values: list[Value]) -> Value:
-    if not any(isinstance(value, Enclosure) for value in values):
-        return max(values)
+def greatest(values: Sequence[Value]) -> Value:
+    exact = [value for value in values if not isinstance(value, Enclosure)]
+    if len(exact) == len(values):
+        return max(exact)
     ends = [Enclosure.around(value) for value in values]
     return Enclosure.between(max(end.low for end in ends), max(end.high for end in ends))

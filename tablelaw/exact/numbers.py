@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from math import ceil, floor
+from numbers import Integral
+from numbers import Rational as RationalNumber
 
 from gmpy2 import bit_scan1, context, mpfr, mpq, mpz
 
@@ -10,6 +12,17 @@ from gmpy2 import bit_scan1, context, mpfr, mpq, mpz
 Rational = int | mpq
 
 _DECIMAL_LIMIT = mpz(10) ** 4000  # Python's int() refuses decimals much longer than this
+
+
+def exact_number(number: object) -> Rational:
+    """An integer or a rational of any library. A float is refused, so that none can decide."""
+    if isinstance(number, int | mpz | mpq):
+        return number
+    if isinstance(number, Integral):
+        return int(number)
+    if isinstance(number, RationalNumber):
+        return mpq(int(number.numerator), int(number.denominator))
+    raise TypeError(f"{number!r} is not exact; use an integer or a Fraction")
 
 
 def lg(x: int) -> int:
@@ -32,7 +45,8 @@ def parse_integer(text: str | int) -> int:
 
 
 def parse_rational(text: str) -> Rational:
-    return mpq(*(parse_integer(part) for part in text.split("/")))
+    numerator, _, denominator = text.partition("/")
+    return mpq(parse_integer(numerator), parse_integer(denominator or 1))
 
 
 def number_text(x: Rational) -> str:

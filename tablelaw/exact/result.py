@@ -8,6 +8,7 @@ from typing import Any
 from tablelaw.exact.enclosure import Value
 from tablelaw.exact.json_forms import jsonable, parameters_json, value_json
 from tablelaw.exact.numbers import json_integer
+from tablelaw.runtime.planted import planted_now
 
 
 class Verdict(StrEnum):
@@ -42,6 +43,8 @@ class Result:
     instance: Mapping[str, Any] | None = None
     parameters: Mapping[str, int] = field(default_factory=dict)
     repeat: str | None = None  # a command that gives this result again
+    variant: str | None = None  # the change to the algorithm that it is about
+    fault: str | None = field(default_factory=planted_now)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -57,10 +60,23 @@ class Result:
             "instance": jsonable(self.instance),
             "parameters": parameters_json(self.parameters),
             "repeat": self.repeat,
+            **alterations_json(self.variant, self.fault),
         }
 
     def __repr__(self) -> str:
-        return f"{self.id}: {self.verdict}. {self.summary}".rstrip()
+        altered = alterations_text(self.variant, self.fault)
+        return f"{self.id}{altered}: {self.verdict}. {self.summary}".rstrip()
+
+
+def alterations_text(variant: str | None, fault: str | None) -> str:
+    """Words to follow the name of anything that was not made by the paper's own algorithm."""
+    text = f", for the variant {variant}" if variant else ""
+    return f"{text}, UNDER THE PLANTED FAULT {fault!r}" if fault else text
+
+
+def alterations_json(variant: str | None, fault: str | None) -> dict[str, str]:
+    named = {"variant": variant, "planted_fault": fault}
+    return {key: name for key, name in named.items() if name}
 
 
 def exit_status(verdicts: Iterable[Verdict], require_holds: bool = False) -> int:

@@ -2,20 +2,19 @@
 
 import csv
 from io import TextIOWrapper
-from pathlib import Path
 
 from tablelaw.exact.distribution import Distribution, EnclosedDistribution
 from tablelaw.laws.csv_form import csv_lines
 from tablelaw.laws.json_form import json_pieces
 from tablelaw.laws.origin import Origin
 from tablelaw.runtime.errors import InputError
-from tablelaw.runtime.storage import PathLike, whole_file
+from tablelaw.runtime.storage import PathLike, as_path, whole_file
 
 
 def save_law(law: Distribution | EnclosedDistribution, origin: Origin, path: PathLike) -> None:
     """Write CSV if the name ends in .csv, and JSON otherwise."""
     with whole_file(path) as file, TextIOWrapper(file, "utf-8", newline="") as text:
-        if Path(path).suffix.lower() != ".csv":
+        if as_path(path).suffix.lower() != ".csv":
             text.writelines(json_pieces(law, origin))
         elif isinstance(law, Distribution):
             csv.writer(text).writerows(csv_lines(law, origin))

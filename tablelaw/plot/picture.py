@@ -1,13 +1,12 @@
 """The figure that every picture is drawn on, and its colours."""
 
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 
 from tablelaw.runtime.errors import InputError
-from tablelaw.runtime.storage import PathLike, whole_file
+from tablelaw.runtime.storage import PathLike, as_path, whole_file
 
 # From Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, VERMILION, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#999999"
@@ -18,7 +17,7 @@ _FORMATS = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 class Picture(Figure):
     def save(self, path: PathLike) -> None:
         """Write PNG, SVG or PDF, as the name ends."""
-        kind = Path(path).suffix.lower().lstrip(".")
+        kind = as_path(path).suffix.lower().lstrip(".")
         if kind not in _FORMATS:
             raise InputError(f"cannot draw {path}: its name must end in .png, .svg or .pdf")
         with whole_file(path) as file:

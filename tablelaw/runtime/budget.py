@@ -1,20 +1,28 @@
 """Limits on memory and time. Work is estimated first, and refused if it would pass them.
 
-Estimates come from operation counts, never from a clock, so a refusal is repeatable.
+Estimates come from operation counts, never from a clock, so a refusal is repeatable. Work that
+passes the limits all the same is stopped, by `watchdog.py`.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from math import log10
+from numbers import Real
 from typing import TypeVar
 
-from tablelaw.runtime.costs import Cost, seconds_for
-from tablelaw.runtime.errors import InputError, OverBudget
+from tablelaw.runtime.arguments import expect
+from tablelaw.runtime.costs import NEVER, Cost
+from tablelaw.runtime.errors import InputError, OutOfReach, OverBudget
+from tablelaw.runtime.watchdog import PastMemory, PastTime, watched
 
 Option = TypeVar("Option")
+
+# No message advises a limit above these: 16 TiB, and about a year.
+_MOST_MEMORY_ANYWHERE, _MOST_SECONDS_ANYWHERE = 2**44, 3 * 10**7
+_UNTOLD = 10**20
 
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?\s*", re.IGNORECASE)
@@ -22,7 +30,7 @@ _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?\s*", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Budget:
-    """The most that one step of a job may be estimated to need, in bytes and seconds."""
+    """The most that a job may use, in bytes and seconds."""
 
     memory: int = 4 * 2**30
     seconds: float = 600
@@ -36,8 +44,15 @@ def current_budget() -> Budget:
 
 
 @contextmanager
-def budget(memory: int | str | None = None, seconds: float | None = None) -> Iterator[Budget]:
-    """Change the limits inside a `with` block. `memory` is in bytes, or text such as "8GiB"."""
+def budget(
+    memory: int | str | None = None, seconds: float | None = None, stop: bool = False
+) -> Iterator[Budget]:
+    """Change the limits inside a `with` block. `memory` is in bytes, or text such as "8GiB".
+
+    With `stop` they also bound the block as a whole, which ends in `OverBudget` if it passes them.
+    """
+    expect(memory, Real | str | None, "the limit on memory", "a number of bytes, or text as 8GiB")
+    expect(seconds, Real | None, "the limit on time", "a number of seconds")
     outer = _current.get()
     limits = Budget(
         outer.memory if memory is None else _parse_size(memory),
@@ -47,9 +62,26 @@ def budget(memory: int | str | None = None, seconds: float | None = None) -> Ite
         raise InputError("the limits on memory and time must be positive")
     token = _current.set(limits)
     try:
-        yield limits
+        with watched(limits.memory, limits.seconds) if stop else nullcontext():
+            yield limits
+    except PastMemory:
+        if not stop:
+            raise
+        raise OverBudget(
+            f"stopped at the limit of {format_size(limits.memory)}; {_raise_with('--max-memory')}"
+        ) from None
+    except PastTime:
+        if not stop:
+            raise
+        raise OverBudget(
+            f"stopped at the limit of {roughly(limits.seconds)} s; {_raise_with('--max-seconds')}"
+        ) from None
     finally:
         _current.reset(token)
+
+
+def _raise_with(option: str) -> str:
+    return f"raise it with {option} (in Python, tablelaw.budget)"
 
 
 def fits(memory: float = 0, seconds: float = 0) -> bool:
@@ -69,17 +101,29 @@ def cheapest(options: Iterable[Option], cost: Callable[[Option], Cost]) -> Optio
 
 def require(work: str, memory: float = 0, seconds: float = 0) -> None:
     """Refuse `work` (a phrase such as "listing 10^9 tables") if its estimate is over budget."""
+    if fits(memory, seconds):
+        return
     limits = _current.get()
+    if memory > max(limits.memory, _MOST_MEMORY_ANYWHERE):
+        raise OutOfReach(
+            f"{work} is out of reach: it needs {_about(memory, format_size)} of memory"
+        )
+    if seconds > max(limits.seconds, _MOST_SECONDS_ANYWHERE):
+        raise OutOfReach(f"{work} is out of reach: it needs {_about(seconds, roughly)} s")
     if memory > limits.memory:
         raise OverBudget(
             f"{work} needs about {format_size(memory)} of memory, over the limit of "
-            f"{format_size(limits.memory)}; raise it with --max-memory (in Python, tablelaw.budget)"
+            f"{format_size(limits.memory)}; {_raise_with('--max-memory')}"
         )
-    if seconds > limits.seconds:
-        raise OverBudget(
-            f"{work} needs about {roughly(seconds)} s, over the limit of "
-            f"{roughly(limits.seconds)} s; raise it with --max-seconds (in Python, tablelaw.budget)"
-        )
+    raise OverBudget(
+        f"{work} needs about {roughly(seconds)} s, over the limit of "
+        f"{roughly(limits.seconds)} s; {_raise_with('--max-seconds')}"
+    )
+
+
+def _about(amount: float, text: Callable[[float], str]) -> str:
+    """Estimates stop growing somewhere beyond `_UNTOLD`."""
+    return f"about {text(amount)}" if amount < _UNTOLD else f"over {text(_UNTOLD)}"
 
 
 def roughly(amount: float) -> str:
@@ -92,13 +136,13 @@ def roughly(amount: float) -> str:
 
 def format_size(size: float) -> str:
     if size >= 2**30:
-        return f"{roughly(seconds_for(size, 2**30))} GiB"
+        return f"{roughly(min(size, NEVER) / 2**30)} GiB"
     return f"{roughly(size / 2**20)} MiB"
 
 
 def _parse_size(size: int | str) -> int:
     if not isinstance(size, str):
-        return int(size)
+        return int(min(size, NEVER)) if size > 0 else 0
     match = _SIZE.fullmatch(size)
     if not match:
         raise InputError(f"{size!r} is not an amount of memory; write it as 512MiB or 8GiB")

@@ -1,16 +1,20 @@
 """Loops compiled by numba, which is loaded only when the first one is asked for."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 
 @cache
 def compiled(function: Callable[..., Any]) -> Any:
-    """`function` on machine words. The machine code is kept on disk between runs."""
+    """`function` on machine words. The machine code is kept on disk, wherever that can be done."""
     from numba import njit
 
-    return njit(cache=True, error_model="numpy")(function)
+    loop = njit(error_model="numpy", nogil=True)(function)
+    with suppress(RuntimeError):  # no folder can be written, as in many containers
+        loop.enable_caching()
+    return loop
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -4,11 +4,13 @@
 class TablelawError(Exception):
     """Base class. `status` is the command's exit status."""
 
-    status = 2
+    status = 4
 
 
 class InputError(TablelawError, ValueError):
     """Margins, a file or an option that cannot be used."""
+
+    status = 2
 
 
 class ParameterError(InputError):
@@ -16,6 +18,14 @@ class ParameterError(InputError):
 
 
 class OverBudget(TablelawError):
-    """Work whose estimate exceeds the budget, refused before it starts."""
+    """Work that was refused for its estimate, or stopped at a limit."""
 
     status = 3
+
+
+class OutOfReach(OverBudget):
+    """Work that no machine could do, whatever the limits."""
+
+
+class SystemFailure(TablelawError):
+    """The surroundings broke, as when a disk is full."""

@@ -1,5 +1,6 @@
 """Files, written whole or not at all."""
 
+import errno
 import json
 import os
 from collections.abc import Iterator
@@ -7,17 +8,26 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.arguments import expect
+from tablelaw.runtime.errors import InputError, SystemFailure
 from tablelaw.runtime.interrupts import cleaning_up_on_interrupt
 
 PathLike = str | os.PathLike[str]
 FORMAT = 1  # of every JSON object that tablelaw prints or saves
+_DEVICE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+
+
+def as_path(path: PathLike) -> Path:
+    expect(path, str | os.PathLike, "a file's name", "text or a path")
+    if "\0" in str(path):
+        raise InputError(f"{path!r} cannot be a file's name")
+    return Path(path)
 
 
 @contextmanager
 def whole_file(path: PathLike) -> Iterator[IO[bytes]]:
     """Write to a scratch file that takes the place of `path` only if the block finishes."""
-    target = Path(path).resolve()
+    target = as_path(path).resolve()
     if target.exists() and not target.is_file():
         raise InputError(f"cannot write {path}: it is not a regular file")
     scratch = target.with_name(f".{target.name}.{os.getpid()}.part")
@@ -27,7 +37,8 @@ def whole_file(path: PathLike) -> Iterator[IO[bytes]]:
                 yield file
             scratch.replace(target)
         except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror}") from error
+            kind = SystemFailure if error.errno in _DEVICE_ERRORS else InputError
+            raise kind(f"cannot write {path}: {error.strerror}") from error
         finally:
             with suppress(OSError):
                 scratch.unlink()
@@ -40,7 +51,7 @@ def write_text(path: PathLike, text: str) -> None:
 
 def read_text(path: PathLike) -> str:
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
+        return as_path(path).read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -51,7 +62,7 @@ def parse_saved(text: str, path: PathLike) -> dict[str, Any]:
     """One of tablelaw's own JSON objects, checked for its format number."""
     try:
         document = json.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from error
     if not isinstance(document, dict) or "format" not in document:
         raise InputError(f'{path} was not saved by tablelaw: it has no "format" key')

@@ -6,15 +6,16 @@ import re
 import sys
 import sysconfig
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from tablelaw.runtime.errors import InputError
-from tablelaw.runtime.storage import PathLike
+from tablelaw.runtime.errors import InputError, TablelawError
+from tablelaw.runtime.storage import PathLike, as_path
 
 OWN_SOURCE = f"{Path(__file__).parent.parent}{os.sep}"
 _LIBRARIES = (
@@ -32,7 +33,7 @@ def is_library(filename: str) -> bool:
 
 def load_module(path: PathLike) -> ModuleType:
     """Run FILE.py as a module. As in a script, it can import the files beside it."""
-    file = Path(path)
+    file = as_path(path)
     if not file.is_file():
         reason = "it is not a file" if file.exists() else "No such file or directory"
         raise InputError(f"cannot read {path}: {reason}")
@@ -66,6 +67,17 @@ def load_function(reference: str) -> Callable[..., Any]:
         ]
         raise InputError(f"{path} has no function {name}; it defines {', '.join(own) or 'none'}")
     return function
+
+
+@contextmanager
+def blaming(what: str) -> Iterator[None]:
+    """Around a user's function: whatever it raises, `sys.exit` included, is bad input."""
+    try:
+        yield
+    except (TablelawError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{what}: {describe_error(error)}") from error
 
 
 def user_line(frames: Iterable[traceback.FrameSummary]) -> str:

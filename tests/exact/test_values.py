@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw import Enclosure, InputError, Law, OverBudget, budget, load_law, stage_law
-from tablelaw.exact.enclosure import at_most, greatest, halvings
+from tablelaw.exact.enclosure import greatest, halvings, is_at_most
 from tablelaw.exact.numbers import integer_text
 from tablelaw.exact.result import Verdict, exit_status
 from tablelaw.exact.tally import Tally
@@ -40,8 +40,8 @@ def test_logarithms_round_outward_at_any_exponent():
 
 def test_comparisons_answer_only_when_certain():
     third = Enclosure.around(mpq(1, 3))
-    assert [at_most(third, b) for b in (mpq(1, 2), mpq(1, 3), mpq(1, 4))] == [True, None, False]
-    assert at_most(halvings(10**30), halvings(10**30))
+    assert [is_at_most(third, b) for b in (mpq(1, 2), mpq(1, 3), mpq(1, 4))] == [True, None, False]
+    assert is_at_most(halvings(10**30), halvings(10**30))
     assert greatest([Enclosure.between(1, 4), 2]).rationals() == (2, 4)
     assert Enclosure.between(2, 4).reciprocal().scaled(8).rationals() == (2, 4)
 
@@ -91,8 +91,8 @@ def test_budgets_nest_and_name_their_option():
         require("work", 2**20, 5)
         with pytest.raises(OverBudget, match=r"2 MiB .* 1 MiB.*--max-memory"):
             require("work", 2**21)
-        with pytest.raises(OverBudget, match=r"1.0e400 s.*--max-seconds"):
-            require("work", seconds=10**400)
+        with pytest.raises(OverBudget, match=r"1,000,000 s.*--max-seconds"):
+            require("work", seconds=10**6)
     for bad in ({"memory": "lots"}, {"seconds": 0}):
         with pytest.raises(InputError), budget(**bad):
             pass

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw import Margins, OverBudget, ParameterError, budget, paper_parameters, stage_law
-from tablelaw.exact.enclosure import Enclosure, at_most
+from tablelaw.exact.enclosure import Enclosure, is_at_most
 from tablelaw.testing.strategies import margins, parameters
 from tablelaw.verify.bin_chain import BinChain
 from tablelaw.verify.plan import make_plan
@@ -123,7 +123,7 @@ def test_an_overstated_gap_would_be_noticed():
 def test_a_law_over_budget_is_enclosed_or_refused():
     law = stage_law("final", [2, 2], [2, 2], settings={"T": 10**15})
     assert law.kind == "enclosed"
-    assert at_most(law.distance, mpq(1, 256))
+    assert is_at_most(law.distance, mpq(1, 256))
     with budget(seconds=1e-3), pytest.raises(OverBudget, match="--max-seconds"):
         stage_law("chain", [2, 2, 2], [2, 2, 2], settings={"T": 30})
 
@@ -131,7 +131,7 @@ def test_a_law_over_budget_is_enclosed_or_refused():
 def test_the_paper_s_dense_law_is_enclosed_on_a_huge_block():
     law = stage_law("dense", [10**30] * 2, [10**30] * 2, accuracy=20, paper=True)
     h = paper_parameters([10**30] * 2, [10**30] * 2, 20).h
-    assert at_most(law.distance, Enclosure((1, -h), (1, -h)))
+    assert is_at_most(law.distance, Enclosure((1, -h), (1, -h)))
 
 
 def test_a_trial_keeps_its_failure_and_the_exact_law_is_uniform():
