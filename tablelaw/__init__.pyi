@@ -31,9 +31,12 @@ from .verify.report import verify_instance as verify_instance
 from .verify.running import paper_sampler as paper_sampler
 
 __version__: str
+from .enumerate.spaces.bounds import Bounds as Bounds
 from .enumerate.spaces.listing import list_tables as list_tables
 from .enumerate.spaces.ranking import rank_table as rank_table
 from .enumerate.spaces.ranking import unrank_table as unrank_table
+from .enumerate.spaces.space import Space as Space
+from .enumerate.spaces.space import as_space as as_space
 from .truth.laws import table_law as table_law
 from .truth.marginals import cell_marginals as cell_marginals
 from .truth.sampling import sample_tables as sample_tables

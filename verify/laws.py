@@ -12,8 +12,10 @@ from tablelaw.enumerate.paper.parameters import (
     insist,
     paper_parameters,
 )
+from tablelaw.enumerate.spaces.bounds import BoundsLike
 from tablelaw.enumerate.spaces.counting import count_tables
-from tablelaw.enumerate.spaces.margins import Margins, as_margins
+from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.enumerate.spaces.space import as_space
 from tablelaw.exact.enclosure import is_at_most, two_to
 from tablelaw.laws.law import EnclosedLaw, Law
 from tablelaw.laws.origin import Origin
@@ -36,6 +38,9 @@ def stage_law(
     accuracy: int | None = None,
     settings: Settings | None = None,
     paper: bool = False,
+    *,
+    bounds: BoundsLike = None,
+    zero_diagonal: bool = False,
 ) -> Law | EnclosedLaw:
     """The law of one of `STAGES`. For "dense", the margins are the block's.
 
@@ -43,13 +48,16 @@ def stage_law(
     >>> stage_law("final", [1, 1], [1, 1], settings=schedule)[[[0, 1], [1, 0]]]
     mpq(3491,1048576)
     """
-    margins = as_margins(rows, cols)
+    space = as_space(rows, cols, bounds, zero_diagonal)
     if stage not in STAGES:
         raise InputError(f"there is no stage {stage!r}; choose from {', '.join(STAGES)}")
     if stage in ("uniform", "hypergeometric"):
         if accuracy is not None or settings or paper:
             raise InputError(f"the {stage} law has no parameters and no accuracy")
-        return table_law(margins, law=stage)
+        return table_law(space, law=stage)
+    if space.bounds:
+        raise InputError("the paper's sampler has no cell bounds; use uniform or hypergeometric")
+    margins = space.margins
     if stage == "dense":
         return _dense(margins, dense_parameters(margins, accuracy, settings, paper))
     plan = make_plan(margins, accuracy, settings, paper)

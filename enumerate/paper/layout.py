@@ -97,7 +97,7 @@ class Layout:
         """The margins that `state` leaves to the block, before padding."""
         rows, cols = self.residuals(state)
         in_rows, in_cols = self.block_lines
-        return Margins(tuple(rows[i] for i in in_rows), tuple(cols[j] for j in in_cols))
+        return Margins.unchecked(tuple(rows[i] for i in in_rows), tuple(cols[j] for j in in_cols))
 
     def padded(self, block: Margins) -> Margins:
         height, width = block.shape

@@ -80,7 +80,7 @@ class States:
         offsets, which = np.unique(self._residuals, axis=0, return_inverse=True)
         lines = (offsets + np.array(origin.rows + origin.cols, object)).tolist()
         height = len(origin.rows)
-        blocks = [Margins(tuple(line[:height]), tuple(line[height:])) for line in lines]
+        blocks = [Margins.unchecked(tuple(line[:height]), tuple(line[height:])) for line in lines]
         return blocks, which.ravel()[self.base]
 
     def __repr__(self) -> str:
@@ -104,7 +104,7 @@ def lowered_margins(margins: Margins, cell: Cell, amount: int = 1) -> Margins:
     rows, cols = list(margins.rows), list(margins.cols)
     rows[cell[0]] -= amount
     cols[cell[1]] -= amount
-    return Margins(tuple(rows), tuple(cols))
+    return Margins.unchecked(tuple(rows), tuple(cols))
 
 
 def _expand(counts: Any) -> tuple[Indices, Indices]:

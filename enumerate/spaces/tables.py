@@ -1,42 +1,70 @@
-"""Every table with given margins, in row-major lexicographic order.
+"""Every table of a space, in row-major lexicographic order.
 
 `advance` works on a flat list of Python integers, so entries may have any size. The bulk
 lister in `listing.py` compiles the same function.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from tablelaw.enumerate.spaces.margins import Margins, Table, as_margins
+from tablelaw.enumerate.spaces.bounded_steps import fill_bounded
+from tablelaw.enumerate.spaces.bounds import BoundsLike
+from tablelaw.enumerate.spaces.margins import Lines, Margins, Table
+from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
+from tablelaw.enumerate.spaces.words import Words
 
 
-def iter_tables(rows: Any, cols: Any = None) -> Iterator[Table]:
-    """Stream the tables as tuples of rows, in constant memory and O(mn) steps for each.
+def iter_tables(
+    rows: SpaceLike,
+    cols: Lines | None = None,
+    *,
+    bounds: BoundsLike = None,
+    zero_diagonal: bool = False,
+) -> Iterator[Table]:
+    """Stream the tables as tuples of rows, in constant memory and with no dead end.
 
     >>> list(iter_tables([1, 2], [2, 1]))
     [((0, 1), (2, 0)), ((1, 0), (1, 1))]
     """
-    return tables_from(first_table(as_margins(rows, cols)))
+    space = as_space(rows, cols, bounds, zero_diagonal)
+    return tables_from(first_table(space), space)
 
 
-def first_table(margins: Margins) -> Table:
-    """The least table: each row is filled from the right."""
-    mirrored = Margins(margins.rows, margins.cols[::-1]).greedy_table()
+def first_table(space: Space) -> Table:
+    """The least table. Without bounds, each row is filled from the right."""
+    if space.is_bounded:
+        m, n = space.shape
+        cells = flattened(space.some_table())
+        fill_bounded(cells, flattened(space.caps), n, True, [0] * (2 * (m + n)), [])
+        return folded(cells, n)
+    mirrored = Margins.unchecked(space.rows, space.cols[::-1]).greedy_table()
     return tuple(row[::-1] for row in mirrored)
 
 
-def tables_from(table: Table) -> Iterator[Table]:
-    """`table`, and then every later one with its margins."""
+def tables_from(table: Table, space: Space) -> Iterator[Table]:
+    """`table`, and then every later one in its space."""
     yield table
-    margins = Margins.of(table)
-    if margins.is_trivial:
+    if space.margins.is_trivial:
         return
-    cells, spare = [entry for row in table for entry in row], list(margins.cols)
-    while advance(cells, margins.rows, spare):
-        yield tuple(zip(*[iter(cells)] * len(spare), strict=True))
+    (m, n), cells = space.shape, flattened(table)
+    if space.is_bounded:
+        caps, scratch, out = flattened(space.caps), [0] * (2 * (m + n)), cells.copy()
+        while fill_bounded(cells, caps, n, False, scratch, out)[1]:
+            yield folded(cells, n)
+    else:
+        spare = list(space.cols)
+        while advance(cells, space.rows, spare):
+            yield folded(cells, n)
 
 
-def advance(cells: Any, rows: Sequence[int], spare: Any) -> bool:
+def flattened(table: Table) -> list[int]:
+    return [entry for row in table for entry in row]
+
+
+def folded(cells: Sequence[int], n: int) -> Table:
+    return tuple(zip(*[iter(cells)] * n, strict=True))
+
+
+def advance(cells: Words, rows: Sequence[int], spare: Words) -> bool:
     """Turn a flattened table into the next one, or return False if it was the last.
 
     The last cell with something to its right and something below it grows by one, and the cells

@@ -15,6 +15,8 @@ from tablelaw.runtime.storage import FORMAT
 
 if TYPE_CHECKING:
     from tablelaw.enumerate.spaces.margins import Margins
+    from tablelaw.enumerate.spaces.space import Space
+    from tablelaw.laws.law import Law
 
 
 class LawName(StrEnum):
@@ -50,7 +52,7 @@ Plot = Annotated[
 ]
 
 
-def print_json(body: dict[str, Any], margins: "Margins | None" = None) -> None:
+def print_json(body: dict[str, Any], margins: "Margins | Space | None" = None) -> None:
     """Print `body` under the keys that every command's JSON has."""
     instance = margins.to_json() if margins else None
     marks = {"planted_fault": planted_now()} if planted_now() else {}
@@ -66,3 +68,17 @@ def draw(path: Path | None, picture: Callable[[Any], Any]) -> None:
     from tablelaw import plot
 
     picture(plot).save(path)
+
+
+def distribution_json(law: "Law") -> dict[str, Any]:
+    from tablelaw.exact.numbers import integer_text, json_integer, rational_text
+
+    entries = [
+        {
+            "value": json_integer(value) if isinstance(value, int) else rational_text(value),
+            "numerator": integer_text(numerator),
+            "approx": approx,
+        }
+        for value, numerator, approx in zip(law, law.numerators, law.approximations(), strict=True)
+    ]
+    return {"denominator": integer_text(law.denominator), "distribution": entries}

@@ -55,7 +55,10 @@ def sample(
     if method is None:
         if accuracy is not None or assignments or paper:
             raise tablelaw.InputError("--accuracy, --set and --paper go with --method")
-        batches, source = iter_samples(margins, size, seed, law), f"from the {law} law"
+        batches, source = (
+            iter_samples(tablelaw.Space(margins), size, seed, law),
+            f"from the {law} law",
+        )
     elif law is not LawName.UNIFORM:
         raise tablelaw.InputError("the paper's samplers aim at the uniform law only")
     else:

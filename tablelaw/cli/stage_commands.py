@@ -9,6 +9,7 @@ import typer
 
 import tablelaw
 from tablelaw.cli.app import command
+from tablelaw.cli.bounds_options import BoundsFile, MaxCell, ZeroDiagonal, given_bounds
 from tablelaw.cli.options import (
     AsJson,
     Cols,
@@ -72,6 +73,9 @@ def law(
     accuracy: Accuracy = None,
     assignments: Set = None,
     paper: Paper = False,
+    max_cell: MaxCell = None,
+    zero_diagonal: ZeroDiagonal = False,
+    bounds: BoundsFile = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the law, as .json or .csv.")
     ] = None,
@@ -82,17 +86,18 @@ def law(
     as_json: AsJson = False,
 ) -> None:
     """Print or save one law: a stage's, the uniform or the hypergeometric."""
-    from tablelaw.cli.inputs import read_margins
+    from tablelaw.cli.inputs import read_instance
     from tablelaw.laws.json_form import json_pieces
 
-    margins = read_margins(file, rows, cols, layout)
-    found = tablelaw.stage_law(stage, margins, None, accuracy, read_settings(assignments), paper)
+    instance = read_instance(file, rows, cols, layout)
+    space = tablelaw.as_space(instance, None, given_bounds(max_cell, zero_diagonal, bounds))
+    found = tablelaw.stage_law(stage, space, None, accuracy, read_settings(assignments), paper)
     if out:
         found.save(out)
     draw(plot, lambda pictures: pictures.law(found))
     if plot_bins and stage != Stage.DENSE:
         raise InputError("--plot-bins goes with `law dense`")
-    draw(plot_bins, lambda pictures: pictures.bins(margins, None, found.origin.parameters))
+    draw(plot_bins, lambda pictures: pictures.bins(space.margins, None, found.origin.parameters))
     if as_json:
         sys.stdout.writelines(json_pieces(found.written_out(), found.origin))
     else:

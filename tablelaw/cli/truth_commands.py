@@ -1,21 +1,30 @@
-"""The ground-truth commands: count, list, marginals and statistic."""
+"""The ground-truth commands: count, list and marginals."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import tablelaw
 from tablelaw.cli.app import command
-from tablelaw.cli.options import AsJson, Cols, LawName, Layout, Rows, TableFile, Target, print_json
+from tablelaw.cli.bounds_options import BoundsFile, MaxCell, ZeroDiagonal, given_bounds
+from tablelaw.cli.options import (
+    AsJson,
+    Cols,
+    LawName,
+    Layout,
+    Rows,
+    TableFile,
+    Target,
+    distribution_json,
+    print_json,
+)
 from tablelaw.runtime.display import as_text
 
 if TYPE_CHECKING:
     from tablelaw.enumerate.spaces.listing import Tables
-    from tablelaw.enumerate.spaces.margins import Margins, Table
-    from tablelaw.laws.law import Law
+    from tablelaw.enumerate.spaces.margins import Margins
 
 
 @command("count")
@@ -24,13 +33,17 @@ def count(
     rows: Rows = None,
     cols: Cols = None,
     layout: Layout = None,
+    max_cell: MaxCell = None,
+    zero_diagonal: ZeroDiagonal = False,
+    bounds: BoundsFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Print the exact number of tables."""
-    from tablelaw.cli.inputs import read_margins
+    from tablelaw.cli.inputs import read_instance
     from tablelaw.exact.numbers import integer_text
 
-    margins = read_margins(file, rows, cols, layout)
+    instance = read_instance(file, rows, cols, layout)
+    margins = tablelaw.as_space(instance, None, given_bounds(max_cell, zero_diagonal, bounds))
     tables = tablelaw.count_tables(margins)
     if as_json:
         print_json({"count": integer_text(tables)}, margins)
@@ -44,6 +57,9 @@ def list_(
     rows: Rows = None,
     cols: Cols = None,
     layout: Layout = None,
+    max_cell: MaxCell = None,
+    zero_diagonal: ZeroDiagonal = False,
+    bounds: BoundsFile = None,
     start: Annotated[int, typer.Option(min=0, metavar="RANK", help="Begin at this rank.")] = 0,
     limit: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Print at most so many tables.")
@@ -57,13 +73,12 @@ def list_(
     from tablelaw.cli.inputs import read_instance
     from tablelaw.cli.table_output import CELL_NS, print_tables
     from tablelaw.enumerate.spaces.listing import iter_batches, require_listing
-    from tablelaw.enumerate.spaces.margins import as_margins
     from tablelaw.exact.numbers import integer_text
 
     instance = read_instance(file, rows, cols, layout)
-    margins = as_margins(instance)
+    margins = tablelaw.as_space(instance, None, given_bounds(max_cell, zero_diagonal, bounds))
     if rank:
-        if instance is margins:
+        if instance is margins.margins:
             raise tablelaw.InputError("--rank needs a file that holds a table")
         place = tablelaw.rank_table(instance)
         return print_json({"rank": integer_text(place)}, margins) if as_json else print(place)
@@ -144,83 +159,8 @@ def marginals(
             "column": j,
             "mean": rational_text(cells.means[i][j]),
             "variance": rational_text(cells.variances[i][j]),
-            **({} if moments else _distribution_json(cells[i, j])),
+            **({} if moments else distribution_json(cells[i, j])),
         }
         for i, j in places.values()
     ]
     return print_json({"law": law.value, "cells": entries}, margins)
-
-
-@command("statistic")
-def statistic(
-    name: Annotated[
-        str, typer.Argument(metavar="STATISTIC", help="chi2, or a function as FILE.py:NAME.")
-    ],
-    file: TableFile = None,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
-    law: Target = LawName.UNIFORM,
-    whole: Annotated[
-        bool, typer.Option("--all", help="Print every value with its probability.")
-    ] = False,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the distribution, as .json or .csv.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Give a statistic's exact distribution, and the observed table's tail probabilities."""
-    from tablelaw.cli.inputs import read_instance
-    from tablelaw.exact.numbers import integer_text, rational_text
-
-    if name.lower() != "chi2" and ":" not in name:
-        raise tablelaw.InputError(f"the statistic must be chi2 or FILE.py:NAME, not {name!r}")
-    instance = read_instance(file, rows, cols, layout)
-    found = tablelaw.statistic_law(_users(name) if ":" in name else name, instance, law=law)
-    if out:
-        found.distribution.save(out)
-    if not as_json:
-        if found.observed is not None or not whole:
-            print(found)
-        if whole:
-            print(as_text(found.distribution.view(sys.maxsize)))
-        return
-    body = {"statistic": found.name, "law": law.value, "tables": integer_text(found.tables)}
-    if found.observed is not None:
-        keys = ("observed", "p_less", "p_equal", "p_greater")
-        body |= {key: rational_text(getattr(found, key)) for key in keys}
-    if whole or found.observed is None:
-        body |= _distribution_json(found.distribution)
-    print_json(body, found.margins)
-
-
-def _users(reference: str) -> Callable[["Table"], Any]:
-    """The function that `FILE.py:NAME` names, with its failures reported on one line."""
-    from tablelaw.exact.numbers import outcome_text
-    from tablelaw.runtime.user_code import describe_error, load_function
-
-    function = load_function(reference)
-
-    def guarded(table: "Table") -> Any:
-        try:
-            return function(table)
-        except Exception as error:
-            failure = f"{reference} failed on {outcome_text(table)}: {describe_error(error)}"
-            raise tablelaw.InputError(failure) from error
-
-    guarded.__name__ = reference.rpartition(":")[2]
-    return guarded
-
-
-def _distribution_json(law: "Law") -> dict[str, Any]:
-    from tablelaw.exact.numbers import integer_text, json_integer, rational_text
-
-    entries = [
-        {
-            "value": json_integer(value) if isinstance(value, int) else rational_text(value),
-            "numerator": integer_text(numerator),
-            "approx": approx,
-        }
-        for value, numerator, approx in zip(law, law.numerators, law.approximations(), strict=True)
-    ]
-    return {"denominator": integer_text(law.denominator), "distribution": entries}

@@ -7,6 +7,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from tablelaw.enumerate.paper.layout import Views
+from tablelaw.enumerate.spaces.bounds import Bounds
 from tablelaw.exact.distribution import Distribution
 from tablelaw.exact.json_forms import parameters_json
 from tablelaw.exact.numbers import integer_text, number_text, parse_integer, parse_number
@@ -30,15 +31,17 @@ def _cells(outcome: Any) -> dict[str, Any]:
 
 def csv_lines(law: Distribution, origin: Origin) -> Iterator[list[object]]:
     names = list(_cells(law.outcomes[0]))
-    yield [*names, "numerator", "denominator", "approx", *_ABOUT]
+    bounds = _bounds_columns(origin.bounds)
+    yield [*names, "numerator", "denominator", "approx", *_ABOUT, *bounds]
     settings = (f"{name}={text}" for name, text in parameters_json(origin.parameters).items())
     about = [
         re.sub(r"^(?=[-=+@'\s])", "'", origin.name),  # or a spreadsheet would run it
         *(" ".join(map(integer_text, side)) for side in (origin.rows, origin.cols)),
         " ".join(settings),
         FORMAT,
+        *bounds.values(),
     ]
-    denominator, blank = integer_text(law.denominator), [""] * len(_ABOUT)
+    denominator, blank = integer_text(law.denominator), [""] * len(about)
     for outcome, numerator, approx in zip(law, law.numerators, law.approximations(), strict=True):
         cells = map(number_text, _cells(outcome).values())
         yield [*cells, integer_text(numerator), denominator, approx, *about]
@@ -46,6 +49,28 @@ def csv_lines(law: Distribution, origin: Origin) -> Iterator[list[object]]:
     if law.missing:
         failure = integer_text(law.denominator - sum(law.numerators))
         yield [*["failure"] * len(names), failure, denominator, float(law.missing), *blank]
+
+
+def _bounds_columns(bounds: Bounds) -> Line:
+    """A further column for each kind of bound that is there. Slashes part a matrix's rows."""
+    columns = {}
+    if bounds.max_cell is not None:
+        columns["max_cell"] = integer_text(bounds.max_cell)
+    if bounds.zero_diagonal:
+        columns["zero_diagonal"] = "1"
+    if bounds.cells is not None:
+        rows = (["inf" if b is None else integer_text(b) for b in row] for row in bounds.cells)
+        columns["bounds"] = " / ".join(map(" ".join, rows))
+    return columns
+
+
+def _bounds(about: Line) -> Bounds:
+    cells = None
+    if about.get("bounds"):
+        rows = (row.split() for row in about["bounds"].split("/"))
+        cells = tuple(tuple(None if b == "inf" else parse_integer(b) for b in row) for row in rows)
+    most = _integer(about, "max_cell") if about.get("max_cell") else None
+    return Bounds(most, "zero_diagonal" in about and _integer(about, "zero_diagonal") == 1, cells)
 
 
 def _lines(text: str) -> list[Line]:
@@ -74,7 +99,7 @@ def _origin(about: Line) -> Origin:
     if not all(re.fullmatch(r"\w+=\w+", setting) for setting in settings):
         raise ValueError("its parameters are not all written as NAME=VALUE")
     parameters = {name: parse_integer(value) for name, value in (s.split("=") for s in settings)}
-    return Origin(about["law"].removeprefix("'"), rows, cols, parameters)
+    return Origin(about["law"].removeprefix("'"), rows, cols, parameters, _bounds(about))
 
 
 def _outcome(line: Line, origin: Origin) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tablelaw.enumerate.paper.layout import Views
+from tablelaw.enumerate.spaces.bounds import Bounds
 from tablelaw.exact.distribution import Distribution, EnclosedDistribution
 from tablelaw.exact.enclosure import Enclosure
 from tablelaw.exact.json_forms import jsonable, parameters_json
@@ -18,7 +19,7 @@ def json_pieces(law: Distribution | EnclosedDistribution, origin: Origin) -> Ite
     head: dict[str, Any] = {
         "format": FORMAT,
         "name": origin.name,
-        "instance": jsonable({"rows": origin.rows, "cols": origin.cols}),
+        "instance": jsonable({"rows": origin.rows, "cols": origin.cols}) | origin.bounds.to_json(),
         "parameters": parameters_json(origin.parameters),
         "kind": "exact" if isinstance(law, Distribution) else "enclosed",
     }
@@ -70,7 +71,8 @@ def _outcome(entry: dict[str, Any]) -> Any:
 def origin_from_json(saved: dict[str, Any]) -> Origin:
     parameters = {name: parse_integer(value) for name, value in saved["parameters"].items()}
     margins = (_integers(saved["instance"][side]) for side in ("rows", "cols"))
-    return Origin(saved["name"], next(margins), next(margins), parameters)
+    bounds = Bounds.from_json(saved["instance"])
+    return Origin(saved["name"], next(margins), next(margins), parameters, bounds)
 
 
 def exact_from_json(saved: dict[str, Any]) -> tuple[Distribution, int]:

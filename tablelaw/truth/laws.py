@@ -12,9 +12,11 @@ import numpy as np
 from gmpy2 import comb, mpz
 from numpy.typing import NDArray
 
+from tablelaw.enumerate.spaces.bounds import BoundsLike
 from tablelaw.enumerate.spaces.counting import count_tables
 from tablelaw.enumerate.spaces.listing import Tables, iter_batches, require_listing
-from tablelaw.enumerate.spaces.margins import Margins, Table, as_margins
+from tablelaw.enumerate.spaces.margins import Lines, Table
+from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.laws.law import Law
 from tablelaw.laws.origin import Origin
 from tablelaw.runtime.errors import InputError
@@ -32,27 +34,34 @@ def law_name(law: str) -> str:
     return name
 
 
-def table_law(rows: Any, cols: Any = None, law: str = UNIFORM) -> Law:
+def table_law(
+    rows: SpaceLike,
+    cols: Lines | None = None,
+    law: str = UNIFORM,
+    *,
+    bounds: BoundsLike = None,
+    zero_diagonal: bool = False,
+) -> Law:
     """Every table with its exact probability, in lexicographic order.
 
     >>> table_law([2, 2], [2, 2], "hypergeometric")[[[1, 1], [1, 1]]]
     mpq(2,3)
     """
-    margins, law = as_margins(rows, cols), law_name(law)
-    (m, n), weights = margins.shape, Weights(margins, law)
+    space, law = as_space(rows, cols, bounds, zero_diagonal), law_name(law)
+    (m, n), weights = space.shape, Weights(space, law)
     require_listing(
-        margins,
+        space,
         weights.tables,
         bytes_each=100 + m * (60 + 16 * n) + weights.bytes_each,
         nanoseconds_each=TUPLE_CELL_NS * m * (n + 4) + weights.nanoseconds_each,
     )
     tables: list[Table] = []
     numerators: list[int] = []
-    for batch in iter_batches(margins):
+    for batch in iter_batches(space):
         tables += as_tuples(batch)
         numerators += weights.of(batch).tolist()
-    origin = Origin(law, margins.rows, margins.cols)
-    return Law(tables, numerators, weights.denominator(), origin)
+    origin = Origin.on(law, space)
+    return Law(tables, numerators, sum(numerators), origin)
 
 
 def as_tuples(batch: Tables) -> list[Table]:
@@ -66,20 +75,25 @@ class Weights:
     or columns, whichever gives the shorter numbers.
     """
 
-    def __init__(self, margins: Margins, law: str) -> None:
-        self.tables = count_tables(margins)
+    def __init__(self, space: Space, law: str) -> None:
+        space.require_tables()
+        self._space, self.tables = space, count_tables(space)
         self._equal = law == UNIFORM or self.tables == 1
-        self._by_columns = max(margins.rows, default=0) > max(margins.cols, default=0)
-        self._lines, self._across = (margins.rows, margins.cols)[:: -1 if self._by_columns else 1]
+        self._by_columns = max(space.rows, default=0) > max(space.cols, default=0)
+        self._lines, self._across = (space.rows, space.cols)[:: -1 if self._by_columns else 1]
         self.bytes_each = self.nanoseconds_each = 0
         if not self._equal:
-            total = margins.total
+            total = space.total
             bits = sum(k * (1 + (total // k).bit_length()) for k in sorted(self._across)[:-1] if k)
             self.bytes_each = 64 + bits // 8
             self.nanoseconds_each = WEIGHT_LINE_NS * len(self._lines) * (1 + bits // 512)
 
     def denominator(self) -> int:
-        return self.tables if self._equal else int(_multinomial(self._across))
+        if self._equal:
+            return self.tables
+        if self._space.is_bounded:
+            return int(sum(self.of(batch).sum() for batch in iter_batches(self._space)))
+        return int(_multinomial(self._across))
 
     def of(self, batch: Tables) -> NDArray[Any]:
         if self._equal:

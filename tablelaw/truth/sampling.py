@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tablelaw.enumerate.spaces.bounds import BoundsLike
 from tablelaw.enumerate.spaces.counting import sorted_margins
 from tablelaw.enumerate.spaces.counting.choice import count_checked
+from tablelaw.enumerate.spaces.counting.partial_tables import PartialTables
 from tablelaw.enumerate.spaces.counting.sides import COMPILED_START_NS, NEVER, Side, positive_side
 from tablelaw.enumerate.spaces.listing import (
     Tables,
@@ -20,8 +22,9 @@ from tablelaw.enumerate.spaces.listing import (
     table_bytes,
     table_dtype,
 )
-from tablelaw.enumerate.spaces.margins import Margins, as_count, as_margins
+from tablelaw.enumerate.spaces.margins import Lines, Margins, as_count
 from tablelaw.enumerate.spaces.ranking import table_at, walk_cost
+from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.exact.numbers import counted
 from tablelaw.runtime.budget import require
 from tablelaw.runtime.errors import OverBudget
@@ -37,7 +40,14 @@ _BATCH_NS = 2 * 10**8  # slow draws come in small batches, to show progress
 
 
 def sample_tables(
-    rows: Any, cols: Any = None, size: int = 1, seed: Seed = None, law: str = UNIFORM
+    rows: SpaceLike,
+    cols: Lines | None = None,
+    size: int = 1,
+    seed: Seed = None,
+    law: str = UNIFORM,
+    *,
+    bounds: BoundsLike = None,
+    zero_diagonal: bool = False,
 ) -> Tables:
     """Independent exact draws, as an array of shape (size, m, n).
 
@@ -47,7 +57,7 @@ def sample_tables(
     >>> sample_tables([3, 4], [2, 5], size=100, seed=1).sum(axis=2)[-1].tolist()
     [3, 4]
     """
-    margins, size = as_margins(rows, cols), as_count(size, "the size")
+    margins, size = as_space(rows, cols, bounds, zero_diagonal), as_count(size, "the size")
     kind = table_dtype(margins)
     require(f"holding {counted(size, 'table')}", memory=size * table_bytes(margins, kind))
     tables, filled = np.empty((size, *margins.shape), kind), 0
@@ -57,13 +67,21 @@ def sample_tables(
     return tables
 
 
-def iter_samples(margins: Margins, size: int, seed: Seed, law: str) -> Iterator[Tables]:
+def iter_samples(space: Space, size: int, seed: Seed, law: str) -> Iterator[Tables]:
     """The draws of `sample_tables`, in arrays of bounded size."""
-    law, generator, kind = law_name(law), as_generator(seed), table_dtype(margins)
+    law, generator, kind = law_name(law), as_generator(seed), table_dtype(space)
+    margins = space.margins
+    if space.is_bounded:
+        space.require_tables()
+        counts, source = PartialTables(space, law != UNIFORM), long_integers(generator)
+        for start in range(0, size, step := batch_size(space)):
+            drawn = [counts.draw(source) for _ in range(min(step, size - start))]
+            yield np.array(drawn, kind).reshape(-1, *space.shape)
+        return
     forced, free = _split_forced(margins) if law == UNIFORM else (None, margins)
     rows, cols = positive_side(free.rows), positive_side(free.cols)
     if min(len(rows), len(cols)) < 2 or not size:
-        require_listing(margins, size)
+        require_listing(space, size)
         only = np.array(margins.greedy_table(), kind).reshape(margins.shape)
         for start in range(0, size, step := batch_size(margins)):
             yield np.broadcast_to(only, (min(step, size - start), *only.shape))

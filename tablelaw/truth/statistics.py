@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.listing import Tables, batch_size, iter_batches, require_listing
 from tablelaw.enumerate.spaces.margins import Margins, Table, as_margins, as_table
+from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.numbers import Rational, approximate, brief, counted
 from tablelaw.laws.law import Law
 from tablelaw.laws.origin import Origin
@@ -163,13 +164,15 @@ def statistic_law(
     if not callable(statistic) and str(statistic).lower() != _ChiSquare.name:
         raise InputError(f"the statistic must be chi2 or a function, not {statistic!r}")
     measure = _Function(statistic) if callable(statistic) else _ChiSquare(margins)
-    weights = Weights(margins, law)
+    weights = Weights(Space(margins), law)
     _require_tally(measure, margins, weights)
 
     key = None
     if observed is not None:
         key = measure.keys(np.array([observed], object).reshape(1, *margins.shape)).tolist()[0]
-    batches = track(iter_batches(margins), "tables", weights.tables // batch_size(margins) + 2)
+    batches = track(
+        iter_batches(Space(margins)), "tables", weights.tables // batch_size(Space(margins)) + 2
+    )
     tally = _tally((measure.keys(batch), weights.of(batch)) for batch in batches)
     if key is not None and key not in tally[0]:
         raise InputError(f"{measure.name} gave two different values for the observed table")
@@ -180,7 +183,7 @@ def _require_tally(measure: _ChiSquare | _Function, margins: Margins, weights: W
     nanoseconds = weights.nanoseconds_each + WORD_KEY_NS
     if not measure.in_words:
         nanoseconds += LONG_KEY_NS + TUPLE_CELL_NS * len(margins.rows) * len(margins.cols)
-    require_listing(margins, weights.tables, nanoseconds_each=nanoseconds)
+    require_listing(Space(margins), weights.tables, nanoseconds_each=nanoseconds)
     keys = min(weights.tables, measure.most_keys or weights.tables)
     each = (_WORD_KEY_BYTES if measure.in_words else _LONG_KEY_BYTES) + weights.bytes_each
     require(f"tallying up to {counted(keys, 'value')}", memory=keys * each)

@@ -9,6 +9,7 @@ from tablelaw import (
     InputError,
     Margins,
     OverBudget,
+    as_space,
     count_tables,
     iter_tables,
     list_tables,
@@ -48,7 +49,7 @@ def test_the_compiled_lister_matches_the_stream(margins):
     expected = np.array(list(iter_tables(margins)))
     assert expected.size > 2**18
     assert np.array_equal(list_tables(margins), expected)
-    assert np.array_equal(np.concatenate(list(iter_batches(margins))), expected)
+    assert np.array_equal(np.concatenate(list(iter_batches(as_space(margins)))), expected)
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.uint64, object])

@@ -6,8 +6,9 @@ A method is a module with `count(rows, cols)`, and `cost(rows, cols)` in nanosec
 from collections.abc import Iterable
 from functools import lru_cache
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from tablelaw.enumerate.spaces.bounds import BoundsLike
 from tablelaw.enumerate.spaces.counting import (
     power_sums,
     residues,
@@ -15,8 +16,10 @@ from tablelaw.enumerate.spaces.counting import (
     sorted_margins,
     two_rows,
 )
+from tablelaw.enumerate.spaces.counting.partial_tables import PartialTables
 from tablelaw.enumerate.spaces.counting.sides import NEVER, Side, simplified
-from tablelaw.enumerate.spaces.margins import as_margins
+from tablelaw.enumerate.spaces.margins import Lines
+from tablelaw.enumerate.spaces.space import SpaceLike, as_space
 from tablelaw.runtime.budget import fits, require
 from tablelaw.runtime.costs import seconds_for
 from tablelaw.runtime.errors import OverBudget
@@ -45,16 +48,26 @@ class Plan(NamedTuple):
         return seconds_for(self.nanoseconds, 10**9)
 
 
-def count_tables(rows: Any, cols: Any = None) -> int:
+def count_tables(
+    rows: SpaceLike,
+    cols: Lines | None = None,
+    *,
+    bounds: BoundsLike = None,
+    zero_diagonal: bool = False,
+) -> int:
     """The exact number of tables with these margins, or with those of one observed table.
 
     Raises `OverBudget` at once if every method is estimated to pass the budget.
 
     >>> count_tables([220, 215, 93, 64], [108, 286, 71, 127])
     1225914276768514
+    >>> count_tables([2] * 4, [2] * 4, bounds=1)
+    90
     """
-    margins = as_margins(rows, cols)
-    return count_checked(margins.rows, margins.cols)
+    space = as_space(rows, cols, bounds, zero_diagonal)
+    if space.is_bounded:
+        return 0 if space.is_empty else PartialTables(space).count
+    return count_checked(space.rows, space.cols)
 
 
 def count_checked(rows: Iterable[int], cols: Iterable[int]) -> int:
