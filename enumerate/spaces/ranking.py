@@ -6,13 +6,15 @@ fixed in the current row must get nothing more, which inclusion and exclusion ar
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from itertools import accumulate, pairwise
 from math import comb
-from typing import Any
 
-from tablelaw.enumerate.spaces.counting.choice import count_checked, plan_count
+from tablelaw.enumerate.spaces.bounds import Bounds, BoundsLike
+from tablelaw.enumerate.spaces.counting.choice import count_checked, count_tables, plan_count
 from tablelaw.enumerate.spaces.counting.sides import Side
-from tablelaw.enumerate.spaces.margins import Margins, Table, as_count, as_margins, as_table
+from tablelaw.enumerate.spaces.margins import Lines, Margins, Table, as_count, as_table
+from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.exact.numbers import brief, counted
 from tablelaw.runtime.budget import require
 from tablelaw.runtime.costs import seconds_for
@@ -22,17 +24,20 @@ from tablelaw.runtime.progress import track
 _CALL_NS = 8000  # what the simplest count costs
 
 AtLeast = Callable[[int], int]  # the completions in which the open cell holds at least so much
+Choose = Callable[[int, int, int, int, AtLeast], int]  # the entry at i, j, from low to high
 
 
-def rank_table(table: Any) -> int:
-    """How many tables with the same margins come before this one.
+def rank_table(table: Lines, *, bounds: BoundsLike = None, zero_diagonal: bool = False) -> int:
+    """How many tables with the same margins, and within the bounds, come before this one.
 
     >>> rank_table([[1, 0], [1, 1]])
     1
     """
     given = as_table(table)
-    margins = Margins.of(given)
-    require("ranking this table", seconds=seconds_for(walk_cost(margins, bisect=False), 10**9))
+    space = as_space(given, None, bounds, zero_diagonal)
+    require(
+        "ranking this table", seconds=seconds_for(walk_cost(space.margins, bisect=False), 10**9)
+    )
     rank = 0
 
     def follow(i: int, j: int, low: int, _high: int, at_least: AtLeast) -> int:
@@ -41,28 +46,36 @@ def rank_table(table: Any) -> int:
             rank += at_least(low) - at_least(given[i][j])
         return given[i][j]
 
-    _walk(margins, follow)
+    _walk(space, follow)
     return rank
 
 
-def unrank_table(rank: int, rows: Any, cols: Any = None) -> Table:
+def unrank_table(
+    rank: int,
+    rows: SpaceLike,
+    cols: Lines | None = None,
+    *,
+    bounds: BoundsLike = None,
+    zero_diagonal: bool = False,
+) -> Table:
     """The table at place `rank`, from 0, in the order of `iter_tables`.
 
     >>> unrank_table(1, [1, 2], [2, 1])
     ((1, 0), (1, 1))
     """
-    margins, rank = as_margins(rows, cols), as_count(rank, "the rank")
-    require("finding a table by its rank", seconds=seconds_for(walk_cost(margins), 10**9))
-    size = count_checked(margins.rows, margins.cols)
+    space, rank = as_space(rows, cols, bounds, zero_diagonal), as_count(rank, "the rank")
+    space.require_tables()
+    require("finding a table by its rank", seconds=seconds_for(walk_cost(space.margins), 10**9))
+    size = count_tables(space)
     if rank >= size:
         raise InputError(
             f"the rank is {brief(rank)}, but ranks start at 0 "
             f"and these margins have {counted(size, 'table')}"
         )
-    return table_at(margins, rank, size)
+    return table_at(space, rank, size)
 
 
-def table_at(margins: Margins, rank: int, size: int) -> Table:
+def table_at(space: Space, rank: int, size: int) -> Table:
     """Unrank among the `size` tables, by bisection on each cell."""
     from_end = size - rank
 
@@ -78,13 +91,16 @@ def table_at(margins: Margins, rank: int, size: int) -> Table:
         from_end -= beyond
         return low
 
-    return _walk(margins, bisect)
+    return _walk(space, bisect)
 
 
-def _walk(margins: Margins, choose: Callable[[int, int, int, int, AtLeast], int]) -> Table:
+def _walk(space: Space, choose: Choose) -> Table:
     """Fill in a table, with `choose` picking each entry between its tight bounds."""
+    margins = space.margins
     if margins.is_trivial:
         return margins.greedy_table()
+    if space.is_bounded:
+        return _walk_within_bounds(space, choose)
     cols, table = list(margins.cols), []
     for i in track(range(len(margins.rows) - 1), "fixing rows", len(margins.rows) - 1):
         row, entries = _OpenRow(margins.rows[i], margins.rows[i + 1 :], cols), []
@@ -94,6 +110,25 @@ def _walk(margins: Margins, choose: Callable[[int, int, int, int, AtLeast], int]
         cols = [col - entry for col, entry in zip(cols, entries, strict=True)]
         table.append(tuple(entries))
     return (*table, tuple(cols))
+
+
+def _walk_within_bounds(space: Space, choose: Choose) -> Table:
+    """A cell that is fixed is one more bound, of 0, on what is left."""
+    (m, n), table = space.shape, []
+    left = space
+    for i in track(range(m - 1), "fixing rows", m - 1):
+        entries = []
+        for j in range(n):
+            low = max(0, left.rows[0] - sum(left.caps[0][j + 1 :]))
+            entries.append(choose(i, j, low, left.caps[0][j], partial(_at_least, left, j)))
+            left = left.lowered(0, j, entries[-1], closed=True)
+        table.append(tuple(entries))
+        left = Space(Margins(left.rows[1:], left.cols), Bounds(cells=left.caps[1:]))
+    return (*table, left.cols)
+
+
+def _at_least(space: Space, j: int, entry: int) -> int:
+    return count_tables(space.lowered(0, j, entry))
 
 
 class _OpenRow:

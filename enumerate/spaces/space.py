@@ -122,6 +122,14 @@ class Space:
                 )
         return None
 
+    def lowered(self, i: int, j: int, amount: int, closed: bool = False) -> "Space":
+        """The tables with at least `amount` in a cell (just that, if `closed`), less that."""
+        rows, cols, caps = list(self.rows), list(self.cols), list(self.caps)
+        rows[i] -= amount
+        cols[j] -= amount
+        caps[i] = (*caps[i][:j], 0 if closed else caps[i][j] - amount, *caps[i][j + 1 :])
+        return Space(Margins(tuple(rows), tuple(cols)), Bounds(cells=tuple(caps)))
+
     def __contains__(self, table: object) -> bool:
         try:
             given = as_table(table)

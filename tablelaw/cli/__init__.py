@@ -4,7 +4,8 @@
 # isort: off
 from tablelaw.cli.app import app, main
 from tablelaw.cli import stage_commands, check_command, slack_command  # noqa: F401
-from tablelaw.cli import statistic_command, truth_commands, sample_command, audit_command  # noqa: F401
+from tablelaw.cli import truth_commands, sample_command, statistic_command  # noqa: F401
+from tablelaw.cli import audit_command  # noqa: F401
 # isort: on
 
 __all__ = ["app", "main"]

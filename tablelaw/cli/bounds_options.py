@@ -1,5 +1,6 @@
 """The options that bound cells, which the ground-truth commands and `audit` share."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,21 +8,28 @@ import typer
 if TYPE_CHECKING:
     from tablelaw.enumerate.spaces.bounds import Bounds
 
-MaxCell = Annotated[
-    int | None, typer.Option(min=0, metavar="K", help="No cell is above K; 1 for 0-1 matrices.")
-]
-ZeroDiagonal = Annotated[bool, typer.Option("--zero-diagonal", help="The diagonal is empty.")]
-BoundsFile = Annotated[
-    str | None,
-    typer.Option("--bounds", metavar="FILE", help="A table of each cell's bound; inf for none."),
-]
 
+@dataclass(frozen=True)
+class CellBounds:
+    max_cell: Annotated[
+        int | None, typer.Option(min=0, metavar="K", help="No cell is above K; 1 for 0-1 matrices.")
+    ] = None
+    zero_diagonal: Annotated[
+        bool, typer.Option("--zero-diagonal", help="The diagonal is empty.")
+    ] = False
+    bounds_file: Annotated[
+        str | None,
+        typer.Option(
+            "--bounds", metavar="FILE", help="A table of each cell's bound; inf for none."
+        ),
+    ] = None
 
-def given_bounds(max_cell: int | None, zero_diagonal: bool, file: str | None) -> "Bounds":
-    """The three options as one value, for the `bounds=` of any function."""
-    from tablelaw.enumerate.spaces.bounds import Bounds
+    def read(self) -> "Bounds":
+        """The three options as one value, for the `bounds=` of any function."""
+        from tablelaw.enumerate.spaces.bounds import Bounds
 
-    return Bounds(max_cell, zero_diagonal, None if file is None else _read(file))
+        cells = None if self.bounds_file is None else _read(self.bounds_file)
+        return Bounds(self.max_cell, self.zero_diagonal, cells)
 
 
 def _read(file: str) -> tuple[tuple[int | None, ...], ...]:

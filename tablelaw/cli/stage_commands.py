@@ -9,7 +9,7 @@ import typer
 
 import tablelaw
 from tablelaw.cli.app import command
-from tablelaw.cli.bounds_options import BoundsFile, MaxCell, ZeroDiagonal, given_bounds
+from tablelaw.cli.bounds_options import CellBounds
 from tablelaw.cli.options import (
     AsJson,
     Cols,
@@ -73,9 +73,8 @@ def law(
     accuracy: Accuracy = None,
     assignments: Set = None,
     paper: Paper = False,
-    max_cell: MaxCell = None,
-    zero_diagonal: ZeroDiagonal = False,
-    bounds: BoundsFile = None,
+    *,
+    bounds: CellBounds,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the law, as .json or .csv.")
     ] = None,
@@ -90,7 +89,7 @@ def law(
     from tablelaw.laws.json_form import json_pieces
 
     instance = read_instance(file, rows, cols, layout)
-    space = tablelaw.as_space(instance, None, given_bounds(max_cell, zero_diagonal, bounds))
+    space = tablelaw.as_space(instance, None, bounds.read())
     found = tablelaw.stage_law(stage, space, None, accuracy, read_settings(assignments), paper)
     if out:
         found.save(out)

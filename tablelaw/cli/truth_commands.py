@@ -8,7 +8,7 @@ import typer
 
 import tablelaw
 from tablelaw.cli.app import command
-from tablelaw.cli.bounds_options import BoundsFile, MaxCell, ZeroDiagonal, given_bounds
+from tablelaw.cli.bounds_options import CellBounds
 from tablelaw.cli.options import (
     AsJson,
     Cols,
@@ -33,9 +33,8 @@ def count(
     rows: Rows = None,
     cols: Cols = None,
     layout: Layout = None,
-    max_cell: MaxCell = None,
-    zero_diagonal: ZeroDiagonal = False,
-    bounds: BoundsFile = None,
+    *,
+    bounds: CellBounds,
     as_json: AsJson = False,
 ) -> None:
     """Print the exact number of tables."""
@@ -43,7 +42,7 @@ def count(
     from tablelaw.exact.numbers import integer_text
 
     instance = read_instance(file, rows, cols, layout)
-    margins = tablelaw.as_space(instance, None, given_bounds(max_cell, zero_diagonal, bounds))
+    margins = tablelaw.as_space(instance, None, bounds.read())
     tables = tablelaw.count_tables(margins)
     if as_json:
         print_json({"count": integer_text(tables)}, margins)
@@ -57,9 +56,8 @@ def list_(
     rows: Rows = None,
     cols: Cols = None,
     layout: Layout = None,
-    max_cell: MaxCell = None,
-    zero_diagonal: ZeroDiagonal = False,
-    bounds: BoundsFile = None,
+    *,
+    bounds: CellBounds,
     start: Annotated[int, typer.Option(min=0, metavar="RANK", help="Begin at this rank.")] = 0,
     limit: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Print at most so many tables.")
@@ -76,11 +74,11 @@ def list_(
     from tablelaw.exact.numbers import integer_text
 
     instance = read_instance(file, rows, cols, layout)
-    margins = tablelaw.as_space(instance, None, given_bounds(max_cell, zero_diagonal, bounds))
+    margins = tablelaw.as_space(instance, None, bounds.read())
     if rank:
         if instance is margins.margins:
             raise tablelaw.InputError("--rank needs a file that holds a table")
-        place = tablelaw.rank_table(instance)
+        place = tablelaw.rank_table(instance, bounds=margins.bounds)
         return print_json({"rank": integer_text(place)}, margins) if as_json else print(place)
 
     def require(size: int) -> None:

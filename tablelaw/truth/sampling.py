@@ -164,7 +164,7 @@ def _by_bisection(rows: Side, cols: Side, size: int) -> Offer:
 
     def draw(tables: int, generator: np.random.Generator, size: int) -> NDArray[Any]:
         source = long_integers(generator)
-        drawn = [table_at(margins, source.randrange(tables), tables) for _ in range(size)]
+        drawn = [table_at(Space(margins), source.randrange(tables), tables) for _ in range(size)]
         return np.array(drawn, object).reshape(size, -1)
 
     nanoseconds = size * walk_cost(margins)
