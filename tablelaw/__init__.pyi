@@ -10,6 +10,8 @@ from .enumerate.spaces.tables import iter_tables as iter_tables
 from .exact.enclosure import Enclosure as Enclosure
 from .exact.result import Result as Result
 from .exact.result import Verdict as Verdict
+from .files.draw_file import read_draws as read_draws
+from .files.table_file import read_table as read_table
 from .laws.law import EnclosedLaw as EnclosedLaw
 from .laws.law import Law as Law
 from .laws.loading import load_law as load_law

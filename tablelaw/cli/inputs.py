@@ -2,11 +2,21 @@
 
 import re
 import sys
+from typing import TYPE_CHECKING
 
 from tablelaw.enumerate.spaces.margins import Margins, Table, as_margins
-from tablelaw.files.numerals import parse_count
+from tablelaw.exact.numbers import brief, counted
+from tablelaw.files.sources import source_name
+from tablelaw.files.table_file import (
+    CellBounds,
+    parse_margins,
+    read_bounds,
+    read_table_or_margins,
+)
 from tablelaw.runtime.errors import InputError
-from tablelaw.runtime.storage import read_text
+
+if TYPE_CHECKING:
+    from tablelaw.exact.arrays import Indices
 
 
 def read_margins(
@@ -25,7 +35,19 @@ def read_instance(
         raise InputError("give either a file or --rows and --cols, not both")
     if rows is None or cols is None:
         raise InputError("give the margins as --rows and --cols, or a file that holds a table")
-    return _margins(*(_listed(side) for side in (rows, cols)))
+    return parse_margins(_listed(rows), _listed(cols))
+
+
+def read_bounds_file(file: str) -> CellBounds:
+    bounds = read_bounds(file)
+    _announce(file, f"bounds for a {len(bounds)}×{len(bounds[0])} table")
+    return bounds
+
+
+def announce_draws(file: str, draws: "Indices") -> None:
+    cells = "×".join(map(str, draws.shape[1:]))
+    total = brief(int(draws[0].sum()))
+    _announce(file, f"{counted(len(draws), 'draw')} of {cells} cells, the first with total {total}")
 
 
 def _listed(text: str) -> list[str]:
@@ -33,49 +55,20 @@ def _listed(text: str) -> list[str]:
     return re.split(r"\s*[,;]\s*|\s+", inner) if inner else []
 
 
-def _margins(rows: list[str], cols: list[str]) -> Margins:
-    return as_margins(
-        *(
-            [parse_count(text, f"{name} margin {k}") for k, text in enumerate(side, 1)]
-            for name, side in (("row", rows), ("column", cols))
-        )
-    )
-
-
 def _read_file(file: str, layout: str | None) -> Margins | Table:
-    from tablelaw.files.grid import json_cells, json_lines, parse_json, split_text
-    from tablelaw.files.table_file import find_table, parse_layout
+    found = read_table_or_margins(file, layout)
+    if isinstance(found, Margins):
+        m, n = found.shape
+        _announce(file, f"the margins of a {m}×{n} table with total {brief(found.total)}")
+        return found
+    left_out = f", leaving out {'; '.join(found.left_out)}" if found.left_out else ""
+    _announce(file, found.size() + left_out)
+    return found.table
 
-    name, words = "standard input" if file == "-" else file, parse_layout(layout)
-    text = _standard_input() if file == "-" else read_text(file)
-    try:
-        if not text.strip():
-            raise InputError("it is empty; give a table, or the margins as --rows and --cols")
-        if re.search(r"^\s*(\{|\[\s*[\[{]|\[[\d\s,.]*\]\s*\Z)", text, re.MULTILINE):
-            document = parse_json(text)
-            sides = [document.get(key) for key in ("rows", "cols") if isinstance(document, dict)]
-            if sides and all(isinstance(side, list) for side in sides) and "table" not in document:
-                return _margins(*map(json_cells, sides))
-            table, left_out = find_table(json_lines(document), ",", words)
-        else:
-            table, left_out = find_table(*split_text(text), words)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
-    if left_out:
-        shape = f"{len(table)}×{len(table[0])}"
-        note = f"tablelaw: {name}: read a {shape} table, leaving out {'; '.join(left_out)}"
-        print(note, file=sys.stderr)
-    return table
+
+def _announce(file: str, content: str) -> None:
+    print(f"tablelaw: {source_name(file)}: read {content}", file=sys.stderr)
 
 
 def _is_piped() -> bool:
     return sys.stdin is not None and not sys.stdin.isatty()
-
-
-def _standard_input() -> str:
-    if sys.stdin is None:
-        return ""
-    try:
-        return sys.stdin.buffer.read().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError("standard input is not UTF-8 text; save it as UTF-8") from error

@@ -38,8 +38,8 @@ Layout = Annotated[
     str | None,
     typer.Option(
         metavar="WORD,…",
-        help="Which numbers in FILE are not counts: header, labels, total-row, total-column, "
-        "totals, or plain for none.",
+        help="Which numbers in FILE are not counts: header, labels, long, total-row, "
+        "total-column, totals, or plain for none.",
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

@@ -1,6 +1,5 @@
 """An exact law as CSV: a line for each outcome, with what the law is of on the first."""
 
-import csv
 import re
 from collections.abc import Iterator
 from itertools import chain, repeat
@@ -12,6 +11,7 @@ from tablelaw.exact.distribution import Distribution
 from tablelaw.exact.json_forms import parameters_json
 from tablelaw.exact.numbers import integer_text, number_text, parse_integer, parse_number
 from tablelaw.files.numerals import parse_count
+from tablelaw.files.tokens import split_lines
 from tablelaw.laws.origin import Origin
 from tablelaw.runtime.storage import FORMAT
 
@@ -78,14 +78,9 @@ def _lines(text: str) -> list[Line]:
     header = re.search(r"^(?=.*\bnumerator\b)(?=.*\bdenominator\b).*?([,;\t|])", text, re.I | re.M)
     if not header:
         raise ValueError("it is not a JSON object, and no line names numerator and denominator")
-    csv.field_size_limit(2**31 - 1)
-    body = text[header.start() :].splitlines()
-    reader = csv.reader(body, delimiter=header[1], skipinitialspace=True)
-    names = [name.strip().lower() for name in next(reader)]
-    filled = (line for line in reader if "".join(line).strip())
-    return [
-        dict(zip(names, chain(map(str.strip, line), repeat("")), strict=False)) for line in filled
-    ]
+    names, *lines = split_lines(text[header.start() :].splitlines(), header[1])
+    keys = [name.lower() for name in names.cells]
+    return [dict(zip(keys, chain(line.cells, repeat("")), strict=False)) for line in lines]
 
 
 def _integer(line: Line, column: str) -> int:

@@ -179,10 +179,10 @@ def test_npy_and_column_major_order(tmp_path):
     ("text", "message"),
     [
         ("", "no draws"),
-        ("1,NA,0,0,1,1\n" + lines(), "line 1: 'NA'"),
-        (lines() + "#DIV/0!,2,0,1,0,3\n", "line 41: '#DIV/0!'"),
+        ("1,NA,0,0,1,1\n" + lines(), "line 1, column 2 is 'NA'"),
+        (lines() + "#DIV/0!,2,0,1,0,3\n", "line 41, column 1 is '#DIV/0!'"),
         (lines() + "1,2,0\n", "line 41: expected 6 fields"),
-        (lines() + "1,2.5,0,1,0,3\n", "draw 41 holds 2.5"),
+        (lines() + "1,2.5,0,1,0,3\n", "line 41, column 2 is '2.5'"),
         ("1,1,1,1,1,1\n" * 3, "2x3 and 3x2 alike; say which with --shape"),
         ("1,0,2\n0,1,1\n", "one whole table on each line"),
         ("[[1, 2], [3]]", "one shape"),

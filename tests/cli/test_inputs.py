@@ -29,9 +29,9 @@ def read(tmp_path):
         '{"table": [[12, 20, 18], [25, 51, 28], [9, 28, "14"]]}',
     ],
 )
-def test_plain_files_need_no_note(read, text, capsys):
+def test_plain_files_give_their_shape_and_total(read, text, capsys):
     assert read(text) == TABLE
-    assert capsys.readouterr().err == ""
+    assert capsys.readouterr().err.endswith("read a 3×3 table with total 205\n")
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_plain_files_need_no_note(read, text, capsys):
 )
 def test_what_is_left_out_is_reported(read, text, capsys):
     assert read(text) == TABLE
-    assert "read a 3×3 table, leaving out" in capsys.readouterr().err
+    assert "read a 3×3 table with total 205, leaving out" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
