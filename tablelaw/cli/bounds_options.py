@@ -26,14 +26,8 @@ class CellBounds:
 
     def read(self) -> "Bounds":
         """The three options as one value, for the `bounds=` of any function."""
+        from tablelaw.cli.inputs import read_bounds_file
         from tablelaw.enumerate.spaces.bounds import Bounds
 
-        cells = None if self.bounds_file is None else _read(self.bounds_file)
+        cells = None if self.bounds_file is None else read_bounds_file(self.bounds_file)
         return Bounds(self.max_cell, self.zero_diagonal, cells)
-
-
-def _read(file: str) -> tuple[tuple[int | None, ...], ...]:
-    from tablelaw.runtime.storage import read_text
-
-    lines = (line.replace(",", " ").split() for line in read_text(file).splitlines())
-    return tuple(tuple(None if b == "inf" else int(b) for b in line) for line in lines if line)

@@ -4,11 +4,11 @@ import re
 import sys
 from typing import TYPE_CHECKING
 
+from tablelaw.enumerate.spaces.bounds import BoundMatrix
 from tablelaw.enumerate.spaces.margins import Margins, Table, as_margins
 from tablelaw.exact.numbers import brief, counted
 from tablelaw.files.sources import source_name
 from tablelaw.files.table_file import (
-    CellBounds,
     parse_margins,
     read_bounds,
     read_table_or_margins,
@@ -38,7 +38,7 @@ def read_instance(
     return parse_margins(_listed(rows), _listed(cols))
 
 
-def read_bounds_file(file: str) -> CellBounds:
+def read_bounds_file(file: str) -> BoundMatrix:
     bounds = read_bounds(file)
     _announce(file, f"bounds for a {len(bounds)}×{len(bounds[0])} table")
     return bounds

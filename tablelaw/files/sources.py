@@ -5,13 +5,12 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tablelaw.files.numerals import is_numeric
 from tablelaw.files.tokens import Line, typed_lines
 from tablelaw.runtime.errors import InputError
-from tablelaw.runtime.storage import PathLike, read_text
+from tablelaw.runtime.storage import PathLike, as_path, read_text
 
 if TYPE_CHECKING:
     import numpy as np
@@ -25,9 +24,7 @@ def source_name(path: PathLike) -> str:
 
 
 def suffix(path: PathLike) -> str:
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"expected the path of a file, not {type(path).__name__}")
-    return Path(path).suffix.lower()
+    return as_path(path).suffix.lower()
 
 
 @contextmanager

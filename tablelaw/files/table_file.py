@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from tablelaw.enumerate.spaces.bounds import BoundMatrix
 from tablelaw.enumerate.spaces.margins import Margins, Table, as_margins, as_table
 from tablelaw.exact.numbers import brief
 from tablelaw.files.clues import Clue, header_clue, labels_clue, long_clue
@@ -39,7 +40,6 @@ _MEANINGS = {
 _UNBOUNDED = ("inf", "+inf", "infinity", "∞")
 
 Words = frozenset[str]  # keys of _MEANINGS, or PLAIN
-CellBounds = tuple[tuple[int | None, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def read_table_or_margins(path: PathLike, layout: str | None) -> Reading | Margi
         return _only_reading(sheet) if words is None else _read(sheet, words)
 
 
-def read_bounds(path: PathLike, layout: str | None = None) -> CellBounds:
+def read_bounds(path: PathLike, layout: str | None = None) -> BoundMatrix:
     """A table file in which `inf` is no bound. It has no totals, and a doubtful number counts."""
     words = frozenset() if layout is None else _layout_words(layout)
     sheet = _open(path)
