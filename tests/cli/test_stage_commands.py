@@ -7,7 +7,7 @@ from pathlib import Path
 
 import networkx as nx
 import pytest
-import twin
+from vectors import VECTORS
 
 from tablelaw import load_law
 
@@ -20,7 +20,7 @@ def options(case):
 
 
 def test_graph_prints_the_known_figures_and_saves_graphml(cli, tmp_path):
-    case = twin.VECTORS["graph"][-1]
+    case = VECTORS["graph"][-1]
     printed = json.loads(cli(f"graph {options(case)} --json --out", tmp_path / "g.graphml").stdout)
     figures = set(case) - {"rows", "cols", "set"}
     assert {name: printed[name] for name in figures} == {name: case[name] for name in figures}
@@ -35,7 +35,7 @@ def test_graph_prints_the_known_figures_and_saves_graphml(cli, tmp_path):
 
 
 def test_law_prints_known_numerators_that_load_back(cli, tmp_path):
-    case = twin.VECTORS["final"][1]
+    case = VECTORS["final"][1]
     text = cli(f"law final {options(case)} --paper --json").stdout
     printed = json.loads(text)
     assert (printed["kind"], int(printed["denominator"], 0)) == ("exact", 2 ** case["exponent"])

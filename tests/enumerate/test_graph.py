@@ -1,10 +1,12 @@
 import networkx as nx
 import pytest
-import twin
 from hypothesis import given
 from hypothesis import strategies as st
+from vectors import VECTORS, margins_of
 
 from tablelaw import OverBudget, ParameterError, exchange_graph
+from tablelaw.recheck.exchange import LiteralGraph
+from tablelaw.recheck.tables import all_tables
 from tablelaw.testing.strategies import margins
 
 SHAPES = {
@@ -21,19 +23,18 @@ SHAPES = {
 
 
 def assert_matches_twin(rows, cols, U, L):
-    graph, slow = exchange_graph(rows, cols, {"U": U, "L": L}), twin.Graph(rows, cols, U, L)
+    graph, slow = exchange_graph(rows, cols, {"U": U, "L": L}), LiteralGraph(rows, cols, U, L)
     views = graph.states.views
     assert sorted(views) == slow.states
-    assert list(graph.weights) == [len(slow.fibers[state]) for state in views]
+    assert list(graph.weights) == [len(all_tables(*slow.block[state])) for state in views]
     edges = [frozenset((views[x], views[y])) for x, y in zip(graph.heads, graph.tails, strict=True)]
     assert len(edges) == len(slow.edges)
-    assert set(edges) == slow.edges
+    assert set(edges) == set(map(frozenset, slow.edges))
     assert (graph.heads < graph.tails).all()
     assert views[graph.states.start] == graph.layout.start
     assert graph.components == nx.number_connected_components(graph.to_networkx()) == 1
     for state in views[:: 1 + len(views) // 20]:
-        joined = sorted(y for edge in slow.edges if state in edge for y in edge - {state})
-        assert graph.layout.neighbours(state) == joined
+        assert graph.layout.neighbours(state) == slow.neighbours[state]
 
 
 @pytest.mark.parametrize("case", SHAPES)
@@ -46,9 +47,9 @@ def test_random_graphs_match_the_twin(instance, U, L):
     assert_matches_twin(list(instance.rows), list(instance.cols), U, L)
 
 
-@pytest.mark.parametrize("case", twin.VECTORS["graph"])
+@pytest.mark.parametrize("case", VECTORS["graph"])
 def test_known_figures(case):
-    figures = exchange_graph(*twin.margins_of(case), case["set"]).figures()
+    figures = exchange_graph(*margins_of(case), case["set"]).figures()
     assert figures.pop("connected")
     assert figures == {name: int(case[name]) for name in figures}
 

@@ -1,7 +1,6 @@
 from itertools import accumulate, product
 
 import pytest
-import twin
 from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +8,8 @@ from hypothesis import strategies as st
 from tablelaw import Enclosure, Margins, paper_parameters
 from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.enumerate.paper.layers import Layers
+from tablelaw.recheck.dense import LiteralBins
+from tablelaw.recheck.tables import all_tables
 
 
 @given(st.integers(1, 12), st.integers(0, 150), st.integers(0, 3), st.data())
@@ -18,7 +19,7 @@ def test_layers_match_a_list_of_every_bin(B, A, allowance, data):
     cols, values = [first, sum(rows) - first], {"B": B, "A": A, "allowance": allowance}
     block = Margins(tuple(rows), tuple(cols))
     layers = Layers(Bins(block, paper_parameters(block, None, 1, values)))
-    weights = [mpq(w) for w in twin.bin_weights(rows, cols, values)[1].values()]
+    weights = [mpq(w) for w in LiteralBins((rows, cols), values | {"q_bin": 1}).W.values()]
     listed = [mpq(1, 2**run.exponent) for run in layers.runs for _ in range(run.start, run.stop)]
     assert listed == weights[: len(weights) - layers.unlisted]
     total = sum(weights)
@@ -32,9 +33,7 @@ def test_layers_match_a_list_of_every_bin(B, A, allowance, data):
 def test_the_quick_test_of_flat_weights_is_never_wrong(B, A, allowance):
     block = Margins((5, 7), (4, 3, 5))
     bins = Bins(block, paper_parameters(block, None, 1, {"B": B, "A": A, "allowance": allowance}))
-    flat = not bins.exponents(
-        [bins.locate(t)[0] for t in twin.tables(block.rows, block.cols)]
-    ).any()
+    flat = not bins.exponents([bins.locate(t)[0] for t in all_tables(block.rows, block.cols)]).any()
     assert flat >= bins.tables_weigh_one() >= (allowance == 2)
 
 

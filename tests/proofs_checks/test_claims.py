@@ -2,7 +2,6 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-import twin
 from gmpy2 import mpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,6 +15,7 @@ from tablelaw.proofs_checks.faults import FAULTS, Fault
 from tablelaw.proofs_checks.registry import CLAIMS
 from tablelaw.proofs_checks.softened import Softened
 from tablelaw.proofs_checks.sweeps import named_sweep, shape_sweep
+from tablelaw.recheck.tables import all_tables
 from tablelaw.testing.strategies import margins, parameters
 
 HUGE = 10**40
@@ -105,7 +105,7 @@ def test_displays_are_counted_as_they_are_listed():
 
 def test_small_entry_chances_match_a_list_of_tables():
     (result,) = check_claims("sharp-small-entry", [4, 3], [2, 3, 2])
-    tables, (i, j) = twin.tables([4, 3], [2, 3, 2]), result.witness["cell"]
+    tables, (i, j) = all_tables([4, 3], [2, 3, 2]), result.witness["cell"]
     assert result.value == Fraction(sum(t[i][j] < result.witness["t"] for t in tables), len(tables))
     (equality,) = check_claims("sharp-small-entry", [5, 5], [5, 5])
     assert equality.value == equality.bound

@@ -4,7 +4,6 @@ from math import exp, log, sqrt
 
 import numpy as np
 import pytest
-import twin
 from flint import arb
 from gmpy2 import mpq
 
@@ -14,6 +13,7 @@ from tablelaw.exact.enclosure import two_to
 from tablelaw.markov.kernel import distance_from
 from tablelaw.markov.mixing_bounds import FirstSuccessBounds, Mixing, all_fail
 from tablelaw.markov.powers import propagate
+from tablelaw.recheck.dense import LiteralBins
 from tablelaw.verify.bin_chain import BinChain
 from tablelaw.verify.correction import Correction
 from tablelaw.verify.plan import make_plan
@@ -50,7 +50,8 @@ def test_the_first_success_bound():
 def test_the_bin_chain_s_bounds(cols, q_bin):
     block, values = Margins((5, 7), cols), {"B": 1, "A": 2, "allowance": 1, "q_bin": q_bin}
     chain = BinChain(block, paper_parameters(block, None, 1, values))
-    widths, weights = twin.bin_weights(block.rows, cols, values)
+    literal = LiteralBins((block.rows, cols), values)
+    widths, weights = literal.w, literal.W
     kernel, total = chain.listing[2], sum(weights.values())
     assert chain.mixing.leaving == 2 * len(widths)
     assert float(chain.mixing.start_mass) == pytest.approx(weights[(0,) * len(widths)] / total)
@@ -69,7 +70,7 @@ def test_a_long_path_s_gap_and_success_are_on_the_safe_side(monkeypatch):
     monkeypatch.setattr("tablelaw.verify.bin_chain._MOST_LISTED_ON_A_PATH", 1)
     chain = BinChain(block, parameters)
     assert sharp / 12 < chain.mixing.gap < sharp / 8
-    total = sum(twin.bin_weights(block.rows, block.cols, values)[1].values())
+    total = sum(LiteralBins((block.rows, block.cols), values).W.values())
     assert mpq(71, 2) / total in Enclosure.around(chain.ideal_success)
     chain.ideal_success = Enclosure.between(mpq(1, 4), mpq(1, 2))
     assert chain.success_ball().contains(0.25) and chain.success_ball().contains(0.5)

@@ -1,13 +1,16 @@
 from fractions import Fraction
 
 import pytest
-import twin
 from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
+from vectors import VECTORS, margins_of
 
 from tablelaw import Margins, OverBudget, ParameterError, budget, paper_parameters, stage_law
 from tablelaw.exact.enclosure import Enclosure, is_at_most
+from tablelaw.recheck.dense import dense_masses, uniform_law
+from tablelaw.recheck.exchange import LiteralGraph
+from tablelaw.recheck.stages import Stepped
 from tablelaw.testing.strategies import margins, parameters
 from tablelaw.verify.bin_chain import BinChain
 from tablelaw.verify.plan import make_plan
@@ -16,27 +19,27 @@ DENSE = {"B": 1, "A": 2, "allowance": 1, "q_bin": 3, "H": 3, "J_D": 2, "offset_b
 
 
 @pytest.mark.parametrize(
-    ("stage", "case"), [(stage, c) for stage in ("dense", "final") for c in twin.VECTORS[stage]]
+    ("stage", "case"), [(stage, c) for stage in ("dense", "final") for c in VECTORS[stage]]
 )
 def test_known_laws(stage, case):
-    law = stage_law(stage, *twin.margins_of(case), settings=case["set"], paper=True)
+    law = stage_law(stage, *margins_of(case), settings=case["set"], paper=True)
     assert law.denominator == 2 ** case["exponent"]
     assert [str(n % (2**61 - 1)) for n in law.numerators] == case["numerators_mod_prime"]
     assert float(law.distance_from_uniform()) == pytest.approx(case["tv_approx"])
     assert law.distance_from_uniform() in law.enclosed.distance
 
 
-@pytest.mark.parametrize("case", twin.VECTORS["dense"])
+@pytest.mark.parametrize("case", VECTORS["dense"])
 def test_known_total_bin_weights(case):
-    block = Margins(*map(tuple, twin.margins_of(case)))
+    block = Margins(*map(tuple, margins_of(case)))
     assert BinChain(block, paper_parameters(block, None, 1, case["set"])).total_weight == mpq(
         case["Z_B"]
     )
 
 
 def assert_final_matches_twin(rows, cols, values):
-    expected = twin.Graph(rows, cols, values["U"], values["L"]).final(values)
-    assert list(stage_law("final", rows, cols, settings=values).items()) == list(expected.items())
+    expected = Stepped(LiteralGraph(rows, cols, values["U"], values["L"]), values).final
+    assert list(stage_law("final", rows, cols, settings=values).items()) == sorted(expected.items())
 
 
 @pytest.mark.parametrize(
@@ -68,13 +71,15 @@ def test_random_dense_laws_match_the_twin(instance, H, A, allowance):
     values = DENSE | {"H": H, "A": A, "allowance": allowance, "B": 1 + (instance.free_cells == 1)}
     if instance.free_cells == 4:
         rows, cols = [3, 2, 1], [1, 2, 3]
-    assert dict(stage_law("dense", rows, cols, settings=values)) == twin.dense(rows, cols, values)
+    assert dict(stage_law("dense", rows, cols, settings=values)) == dense_masses(
+        (rows, cols), values
+    )
 
 
 def test_the_ideal_kernel_matches_the_twin():
     plan = make_plan(Margins((1, 2, 3), (2, 1, 3)), 1, {"U": 2, "L": 1}, paper=False)
     views = plan.graph.states.views
-    expected = twin.Graph([1, 2, 3], [2, 1, 3], 2, 1).kernel(6, twin.uniform)
+    expected = LiteralGraph([1, 2, 3], [2, 1, 3], 2, 1).kernel(6, uniform_law)
     for state, row in zip(views, plan.exact.small_chain.ideal_kernel(6).rows, strict=True):
         assert {views[y]: p for y, p in row.items()} == expected[state]
 
