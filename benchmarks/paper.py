@@ -19,6 +19,7 @@ from tablelaw.markov.powers import propagate
 from tablelaw.markov.spectral import certified_gap
 from tablelaw.sampler.bits import SeededBits
 from tablelaw.sampler.bounded import BoundedSampler
+from tablelaw.verify.choices import Choices
 from tablelaw.verify.dense_law import bin_kernel
 from tablelaw.verify.kernels import SmallChain
 from tablelaw.verify.laws import dense_parameters
@@ -135,7 +136,7 @@ def gap_case(margins, exact_peer=False):
 
 
 def dense_case(block, **settings):
-    p = dense_parameters(block, None, settings, paper=False)
+    p = dense_parameters(block, Choices(settings))
     corners, _, kernel = bin_kernel(Bins(block, p), p.q_bin, 4 * p.B)
     fixed = p.values(("B", "A", "allowance", "q_bin", "H", "J_D", "offset_bits"))
     return Case(
@@ -150,7 +151,7 @@ def dense_case(block, **settings):
 
 
 def sampler_case(margins, draws, **settings):
-    plan = make_plan(margins, None, settings, paper=False)
+    plan = make_plan(margins, Choices(settings))
     ours = BoundedSampler(plan.graph.layout, plan.parameters, plan.graph.max_degree)
     literal = plain.BitByBit(plan, 0)
 

@@ -1,63 +1,41 @@
 """`check`: the paper's claims, and users' conjectures, on one instance or over a sweep."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from tablelaw.enumerate.paper.parameters import Settings, checked_accuracy, checked_settings
-from tablelaw.enumerate.spaces.margins import as_count, as_margins
+from tablelaw.enumerate.paper.parameters import GivenSettings
+from tablelaw.enumerate.spaces.margins import Lines, Margins, as_count, as_margins
 from tablelaw.exact.result import Result
 from tablelaw.proofs_checks.baseline import Baseline, save_baseline
 from tablelaw.proofs_checks.check_report import CheckReport
-from tablelaw.proofs_checks.claim import Part
-from tablelaw.proofs_checks.instance import DEFAULT_EFFORT
-from tablelaw.proofs_checks.jobs import Job
-from tablelaw.proofs_checks.registry import PARTS, select
+from tablelaw.proofs_checks.claim import is_named
+from tablelaw.proofs_checks.coverage import untested
+from tablelaw.proofs_checks.families import Instances
+from tablelaw.proofs_checks.jobs import Job, Outcome
 from tablelaw.proofs_checks.runner import run_jobs
-from tablelaw.proofs_checks.sweeps import named_sweep, narrowed, shape_sweep
+from tablelaw.proofs_checks.selection import Claims, Scope, Selection, jobs_on, whole_pair
 from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.storage import PathLike
-
-Claims = str | Part | Iterable[str | Part] | None
-
-
-def chosen_parts(claims: Claims) -> list[Part]:
-    if claims is None:
-        return list(PARTS)
-    listed = [claims] if isinstance(claims, str | Part) else list(claims)
-    own = [claim for claim in listed if isinstance(claim, Part) and claim not in PARTS]
-    names = [c.id if isinstance(c, Part) else c for c in listed if c not in own]
-    if not listed or not all(isinstance(name, str) for name in names):
-        raise InputError("claims are ids such as 'lemma-4.2', or functions made by @conjecture")
-    return select(names) + own
-
-
-def sweep_jobs(
-    claims: Claims = None,
-    sweep: str | None = None,
-    shape: tuple[int, int] | None = None,
-    total: int | None = None,
-) -> list[Job]:
-    if (shape is None) != (total is None) or (shape is not None and sweep is not None):
-        raise InputError("give either a sweep's name, or both a shape and a total")
-    if shape is None or total is None:
-        return narrowed(named_sweep(sweep or "quick"), chosen_parts(claims))
-    standalone = [Job((part,)) for part in PARTS if part.uses is None]
-    return narrowed(standalone + shape_sweep(shape, total), chosen_parts(claims))
+from tablelaw.sampler.algorithm import VariantLike
+from tablelaw.verify.choices import Choices
 
 
 def check_claims(
     claims: Claims = None,
-    rows: Any = None,
-    cols: Any = None,
+    rows: Margins | Lines | None = None,
+    cols: Lines | None = None,
     *,
+    conjectures: PathLike | None = None,
     accuracy: int | None = None,
-    settings: Settings | None = None,
+    settings: GivenSettings | None = None,
     paper: bool = False,
+    variant: VariantLike | None = None,
     effort: int | None = None,
     sweep: str | None = None,
     shape: tuple[int, int] | None = None,
     total: int | None = None,
+    instances: Instances | None = None,
+    positive: bool = False,
     shard: tuple[int, int] = (1, 1),
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -67,55 +45,75 @@ def check_claims(
 ) -> CheckReport:
     """Check `claims` (all by default) on the margins given, or else over a sweep.
 
-    The keywords are the command's options. `journal` is a folder in which a sweep keeps its
-    finished jobs, so that it resumes if interrupted.
+    The keywords are the command's options. `conjectures` is the file of `--claims`, and
+    `instances` any iterable of margins, such as a `family`. `journal` is a folder in which a sweep
+    keeps its finished jobs, so that it resumes if interrupted.
 
     >>> check_claims("theorem-4.3/connected", [2, 2], [2, 2]).results[0].verdict
     'holds'
     """
-    parts, settings = chosen_parts(claims), checked_settings(settings)
+    selection = Selection.of(claims, conjectures)
+    choices = Choices.checked(settings, accuracy, paper, variant)
+    scope = Scope(sweep, shape, total, instances, positive)
+    if rows is None and cols is not None:
+        raise InputError("give the row margins too")
     margins = None if rows is None else as_margins(rows, cols)
-    if effort is not None and as_count(effort, "the effort") < 1:
-        raise InputError("the effort must be at least 1")
     if margins is None:
-        if settings or accuracy is not None:
-            raise InputError("a sweep chooses its own parameters; give margins to set them")
-        work = [
-            job
-            for job in sweep_jobs(parts, sweep, shape, total)
-            if job.paper or not paper or not job.margins
-        ]
-        work = [replace(job, effort=effort or job.effort) for job in work]
-    elif sweep or shape or total is not None:
+        work = scope.jobs(selection, choices)
+    elif scope.is_given:
         raise InputError("give either margins or a sweep, not both")
     else:
-        own = tuple(part for part in parts if part.uses is not None)
-        work = [
-            Job(own, margins, settings, checked_accuracy(accuracy), paper, effort or DEFAULT_EFFORT)
-        ]
-        # Parts that need no instance run only if asked for by name.
-        work += [Job((part,)) for part in parts if part.uses is None and claims is not None]
-        work, jobs = [job for job in work if job.parts], 1
-    index, shards = shard
-    if not 1 <= index <= shards:
-        raise InputError(f"there is no shard {index} of {shards}")
-    mine = work[index - 1 :: shards]
-    if not work:
-        raise InputError("the sweep has no instance for these claims")
+        work, jobs = jobs_on(margins, selection, choices), 1
+    work = _at_effort(work, effort)
+    mine, is_whole = _share(work, shard)
 
     saved = None if baseline is None else Baseline.load(baseline)
     outcomes = run_jobs(saved.pin(mine) if saved else mine, jobs, scheduler, journal)
-    order = {part.id: position for position, part in enumerate(parts)}
-    results: list[Result] = [result for outcome in outcomes for result in outcome.results]
+    order = {part.id: position for position, part in enumerate(selection.parts)}
+    results = [result for outcome in outcomes for result in outcome.results]
     results.sort(key=lambda result: order[result.id])
+    swept = tuple(order) if is_whole and margins is None else ()
+    if swept:
+        results += list(untested(selection.asked, selection.parts, results))
     if saved:
-        elsewhere = {job.key for job in work} - {job.key for job in mine}
-        expected = [
-            (key, id)
-            for key, id in saved.results
-            if key not in elsewhere and (claims is None or id in order)
-        ]
-        results += saved.compare(mine, outcomes, expected)
+        results += _compared(saved, selection, work, mine, outcomes)
     if save_baseline_to is not None:
         save_baseline(save_baseline_to, mine, outcomes)
-    return CheckReport(tuple(results), len(mine), margins, accuracy)
+    return CheckReport(tuple(results), len(mine), margins, choices.accuracy, swept)
+
+
+def _at_effort(work: list[Job], effort: int | None) -> list[Job]:
+    if not work:
+        raise InputError("the sweep has no instance for these claims")
+    if effort is None:
+        return work
+    if as_count(effort, "the effort") < 1:
+        raise InputError("the effort must be at least 1")
+    return [replace(job, effort=int(effort)) for job in work]
+
+
+def _share(work: list[Job], shard: tuple[int, int]) -> tuple[list[Job], bool]:
+    """This shard's jobs, and whether there is no other shard."""
+    index, shards = whole_pair(shard, "the shard")
+    if not 1 <= index <= shards:
+        raise InputError(f"there is no shard {index} of {shards}")
+    return work[index - 1 :: shards], shards == 1
+
+
+def _compared(
+    saved: Baseline,
+    selection: Selection,
+    work: Sequence[Job],
+    mine: Sequence[Job],
+    outcomes: Sequence[Outcome],
+) -> list[Result]:
+    """A saved result may be skipped only as another shard's, or as a claim that was not named."""
+    wanted = [
+        (key, id)
+        for key, id in saved.results
+        if not selection.named or any(is_named(id, name) for name in selection.named)
+    ]
+    if not wanted:
+        return [saved.unrelated()]
+    elsewhere = {job.key for job in work} - {job.key for job in mine}
+    return saved.compare(mine, outcomes, [entry for entry in wanted if entry[0] not in elsewhere])

@@ -1,104 +1,132 @@
 """Users' own claims: a decorated function of an `Instance`."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import lru_cache
-from numbers import Rational as RationalNumber
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import dataclass, replace
+from numbers import Number
 
 import numpy as np
-from gmpy2 import mpq
 
-from tablelaw.exact.enclosure import Enclosure, Value
+from tablelaw.enumerate.paper.layout import Views
+from tablelaw.exact.enclosure import Enclosure, Value, comparable, is_at_most, show
+from tablelaw.exact.json_forms import jsonable
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import LAYOUT, Part, statement_of
 from tablelaw.proofs_checks.instance import Instance
-from tablelaw.runtime.errors import InputError, TablelawError
-from tablelaw.runtime.storage import PathLike, read_text
-from tablelaw.runtime.user_code import describe_error, load_module
+from tablelaw.runtime.errors import InputError, NoCase, OverBudget
+from tablelaw.runtime.storage import PathLike
+from tablelaw.runtime.user_code import UserFile, blaming
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """value ≤ bound if `upper`, else value ≥ bound. As a condition, it is true if that is."""
+
     value: Value
     bound: Value
     upper: bool
-    witness: Any
+    witness: object
+
+    def __bool__(self) -> bool:
+        less, more = (self.value, self.bound) if self.upper else (self.bound, self.value)
+        true = is_at_most(less, more)
+        if true is None:
+            raise OverBudget(f"the enclosures cannot tell whether {show(less)} ≤ {show(more)}")
+        return true
 
 
-def _exact(number: Any) -> Value:
-    if isinstance(number, Enclosure):
-        return number
-    if not isinstance(number, RationalNumber):
-        raise TypeError(f"{number!r} is not exact; use an integer or a Fraction")
-    return mpq(int(number.numerator), int(number.denominator))
-
-
-def at_most(value: Value, bound: Value, witness: Any = None) -> Comparison:
+def at_most(value: Value, bound: Value, witness: object = None) -> Comparison:
     """For a conjecture to return, so that its slack is reported. Floats are refused."""
-    return Comparison(_exact(value), _exact(bound), True, witness)
+    return Comparison(comparable(value), comparable(bound), True, witness)
 
 
-def at_least(value: Value, bound: Value, witness: Any = None) -> Comparison:
-    return Comparison(_exact(value), _exact(bound), False, witness)
+def at_least(value: Value, bound: Value, witness: object = None) -> Comparison:
+    return Comparison(comparable(value), comparable(bound), False, witness)
 
 
 @dataclass(frozen=True)
-class _UserCheck:
-    function: Callable[[Instance], Any]
+class Conjectured:
+    """The check of a conjecture that was made in this process."""
+
+    function: Callable[[Instance], object]
+
+    @property
+    def file(self) -> UserFile | None:
+        return UserFile.of(self.function)
 
     def __call__(self, instance: Instance, tally: Tally) -> Result:
+        idle = "it gave no case"
         try:
-            answer = self.function(instance)
-            for case in answer if isinstance(answer, Iterable) else [answer]:
-                if isinstance(case, Comparison):
-                    compare = tally.at_most if case.upper else tally.at_least
-                    compare(case.value, case.bound, case.witness)
-                elif isinstance(case, bool | np.bool_):
-                    tally.that(bool(case))
-                elif case is not None:
-                    raise TypeError(f"it gave {case!r}, not a bool, at_most(…) or at_least(…)")
-        except TablelawError:
-            raise
-        except Exception as error:
-            raise InputError(
-                f"{tally.id} on {instance.margins}: {describe_error(error)}"
-            ) from error
-        return tally.result()
+            with blaming(f"{tally.id} on {instance.margins}"):
+                for case in _cases(self.function(instance)):
+                    _record(tally, case)
+        except NoCase as nothing:
+            idle = str(nothing)
+        result = tally.result(idle=idle)
+        # A witness has to travel between processes, where the user's own classes are unknown.
+        return (
+            result
+            if _is_portable(result.witness)
+            else replace(result, witness=jsonable(result.witness))
+        )
 
 
-def conjecture(function: Callable[[Instance], Any]) -> Part:
+def _is_portable(witness: object) -> bool:
+    if isinstance(witness, dict):
+        witness = list(witness.items())
+    if type(witness) in (tuple, list, Views) and isinstance(witness, Iterable):
+        return all(map(_is_portable, witness))
+    return witness is None or isinstance(witness, Number | str | Enclosure)
+
+
+def _cases(answer: object) -> Iterator[object]:
+    if isinstance(answer, Generator):
+        yield from _cases((yield from answer))  # what a generator returns counts too
+    elif isinstance(answer, Iterable):
+        yield from answer
+    else:
+        yield answer
+
+
+def _record(tally: Tally, case: object) -> None:
+    if isinstance(case, Comparison):
+        compare = tally.at_most if case.upper else tally.at_least
+        compare(case.value, case.bound, case.witness)
+    elif isinstance(case, bool | np.bool_):
+        tally.that(case)
+    elif case is not None:
+        raise TypeError(f"it gave {case!r}, not a bool, at_most(…) or at_least(…)")
+
+
+def conjecture(function: Callable[[Instance], object]) -> Part:
     """Make a claim of a function that takes an `Instance`.
 
     It returns a bool, `at_most(value, bound)` or `at_least(value, bound)`, or yields several of
     them. Returning None says that the instance gives no case. Its docstring is the statement.
     """
+    if not (callable(function) and hasattr(function, "__name__")):
+        raise InputError(f"@conjecture goes on a function, not on {function!r}")
     name = function.__name__.replace("_", "-")
-    return Part(name, statement_of(function), "any values", LAYOUT, _UserCheck(function))
+    return Part(name, statement_of(function), "any values", LAYOUT, Conjectured(function))
 
 
 @dataclass(frozen=True)
 class FromFile:
-    """A conjecture that a worker process loads for itself."""
+    """The check of a conjecture that each worker process loads for itself."""
 
-    path: str
-    source: str
+    file: UserFile
+    position: int
 
     def __call__(self, instance: Instance, tally: Tally) -> Result:
-        return _loaded(self.path, self.source)[tally.id].check(instance, tally)
+        return _parts_in(self.file)[self.position].check(instance, tally)
 
 
-@lru_cache(8)
-def _loaded(path: str, source: str) -> dict[str, Part]:
-    """`source` is part of the key, so that an edited file is read again."""
-    return {part.id: part for part in vars(load_module(path)).values() if isinstance(part, Part)}
+def _parts_in(file: UserFile) -> list[Part]:
+    return list(dict.fromkeys(part for part in file.names().values() if isinstance(part, Part)))
 
 
 def load_conjectures(path: PathLike) -> list[Part]:
-    check = FromFile(str(Path(path).resolve()), read_text(path))
-    parts = _loaded(check.path, check.source).values()
-    if not parts:
+    file = UserFile.read(path)
+    if not (parts := _parts_in(file)):
         raise InputError(f"{path} has no function decorated with @tablelaw.conjecture")
-    return [Part(part.id, part.statement, part.needs, part.uses, check) for part in parts]
+    return [replace(part, check=FromFile(file, k)) for k, part in enumerate(parts)]

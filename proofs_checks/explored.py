@@ -4,30 +4,42 @@ A subroutine reads fresh bits, so it is explored once for each input, and its ca
 from that law. No tabulated formula enters.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-from tablelaw.enumerate.paper.parameters import Parameters
+from tablelaw.enumerate.paper.parameters import DENSE, Parameters
 from tablelaw.enumerate.spaces.margins import Margins
-from tablelaw.exact.numbers import lg
+from tablelaw.exact.numbers import Rational, lg
+from tablelaw.exact.result import Result
+from tablelaw.exact.tally import Tally
 from tablelaw.explore.explorer import Chooser, exact_outcomes
 from tablelaw.laws.law import Law
+from tablelaw.proofs_checks.claim import ran_at
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.runtime.budget import require
-from tablelaw.runtime.costs import seconds_for
+from tablelaw.runtime.costs import PYTHON_STEP
 from tablelaw.sampler.bits import BitSource
 from tablelaw.sampler.bounded import BoundedSampler
 from tablelaw.sampler.dense import DenseSampler
 from tablelaw.verify.exact_stages import ExactStages
+from tablelaw.verify.running import bounded_sampler
 
-_PATHS_A_SECOND = 20_000
+_STEPS_A_PATH = 500
 
 
 class ChosenBits(BitSource):
     def __init__(self, chooser: Chooser) -> None:
         super().__init__(lambda width: chooser.below(1 << width))
         self.chooser = chooser
+
+    def coin(self, chance: Rational) -> bool:
+        """At once, since rejection on bits has paths without end."""
+        if chance.denominator == 1:
+            return super().coin(chance)
+        return bool(
+            self.chooser.weighted([chance.denominator - chance.numerator, chance.numerator])
+        )
 
 
 def law_of(routine: Callable[..., Any], *inputs: Any) -> Law:
@@ -43,13 +55,13 @@ def drawing_from(law_for: Callable[..., Law]) -> Callable[..., Any]:
     return routine
 
 
-def collapse(sampler: Any, *routines: str) -> None:
+def collapse(sampler: object, *routines: str) -> None:
     for name in routines:
         running = getattr(sampler, name)
         setattr(sampler, name, drawing_from(cache(lambda *a, f=running: law_of(f, *a))))
 
 
-def same_law(explored: Law, tabulated: Any) -> bool:
+def same_law(explored: Law, tabulated: Mapping[Any, Rational]) -> bool:
     return dict(explored) == {outcome: mass for outcome, mass in tabulated.items() if mass}
 
 
@@ -78,14 +90,14 @@ class Explored:
         )
         self.stages = ExactStages(instance.chain, self.parameters)
         paths = branches**self.parameters.T + 40 * e * int(graph.fiber_sizes.sum())
-        require("exploring the running sampler", seconds=seconds_for(paths, _PATHS_A_SECOND))
+        require("exploring the running sampler", seconds=PYTHON_STEP.seconds(_STEPS_A_PATH * paths))
         self.dense = cache(self._dense)
         self.sampler = self.running()
         self.sampler.complete = drawing_from(self.dense)  # type: ignore[method-assign]
         collapse(self.sampler, "walk", "trial")
 
     def running(self) -> BoundedSampler:
-        return BoundedSampler(self.stages.layout, self.parameters, self.stages.graph.max_degree)
+        return bounded_sampler(self.stages.small_chain, self.parameters)
 
     def _dense(self, block: Margins) -> Law:
         if not block.free_cells:
@@ -94,8 +106,8 @@ class Explored:
         collapse(sampler, "walk", "offset", "trial")
         return law_of(sampler.draw)
 
-    def note(self) -> str:
-        names = ["q_s", "T", "J_o"] + ["B", "A", "q_bin", "H", "J_D", "offset_bits"] * bool(
-            self.stages.bins
-        )
-        return f"at the short schedule {self.parameters.text(names)}"
+    def result(self, tally: Tally, note: str = "", possible: int | None = None) -> Result:
+        """With the values at which it ran."""
+        names = ["q_s", "T", "J_o", *(DENSE if self.stages.bins else ())]
+        note = f"{note} at the short schedule {self.parameters.text(names)}".strip()
+        return ran_at(tally.result(note, possible=possible), self.parameters.values(names))

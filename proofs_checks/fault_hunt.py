@@ -1,26 +1,27 @@
 """`check --faults`: plant each fault in turn, and find a claim that it makes fail."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any
 
 from joblib import Parallel, delayed
 
 from tablelaw.exact.result import Result, Verdict
-from tablelaw.proofs_checks.check_report import place
-from tablelaw.proofs_checks.faults import FAULTS, Fault
+from tablelaw.proofs_checks.faults import FAULTS, Fault, RuleFault
 from tablelaw.proofs_checks.jobs import Job
 from tablelaw.proofs_checks.registry import PARTS, select
-from tablelaw.proofs_checks.runner import stopping_workers
+from tablelaw.proofs_checks.runner import stopping_workers, worker_count
 from tablelaw.proofs_checks.sweeps import named_sweep, narrowed
-from tablelaw.runtime.display import html_table, text_table
+from tablelaw.runtime.arguments import expect
+from tablelaw.runtime.display import Grid, Shown, View
 from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.progress import track
 
 _HEADER = ("planted fault", "caught by", "on")
 
 
-def first_catch(fault: Fault, jobs: Sequence[Job]) -> Result | None:
+def first_catch(fault: Fault | RuleFault, jobs: Sequence[Job]) -> Result | None:
     """Only a verdict of `fails` counts. A crash of the broken code does not."""
     suspects = select([fault.suspect])
     others = [part for part in PARTS if part not in suspects]
@@ -46,7 +47,7 @@ def _hunt(number: int, jobs: Sequence[Job]) -> Result | None:
 
 
 @dataclass(frozen=True, repr=False)
-class FaultReport:
+class FaultReport(Shown):
     """Each fault's name, and the failure that it caused, or None if it went unnoticed."""
 
     catches: dict[str, Result | None]
@@ -63,36 +64,29 @@ class FaultReport:
             results.append(result.to_json() | {"caught_by": catch.id if catch else None})
         return {"results": results}
 
-    def _rows(self) -> list[tuple[str, str, str]]:
-        return [
-            (name, catch.id, place(catch)) if catch else (name, "NOT CAUGHT", "")
+    def view(self) -> View:
+        rows = [
+            (name, "NOT CAUGHT", "") if catch is None else (name, catch.id, catch.where)
             for name, catch in self.catches.items()
         ]
-
-    def _total(self) -> str:
-        return f"{sum(map(bool, self.catches.values()))} of {len(self.catches)} faults caught"
-
-    def __repr__(self) -> str:
-        return f"{text_table(_HEADER, self._rows())}\n\n{self._total()}"
-
-    def _repr_html_(self) -> str:
-        return html_table(self._total(), _HEADER, self._rows())
+        caught = sum(catch is not None for catch in self.catches.values())
+        return [Grid(_HEADER, rows), "", f"{caught} of {len(self.catches)} faults caught"]
 
 
 def check_faults(work: Sequence[Job] | None = None, jobs: int | None = None) -> FaultReport:
     """Hunt every fault through `work`, the quick sweep by default, on `jobs` cores."""
-    if jobs is not None and jobs < 1:
-        raise InputError("--jobs must be at least 1")
+    workers = worker_count(jobs)
+    expect(work, list | tuple | None, "the work", "a list of jobs")
     work = named_sweep("quick") if work is None else work
     hunts = (delayed(_hunt)(number, work) for number in range(len(FAULTS)))
-    with stopping_workers(jobs or -1):
-        catches = Parallel(n_jobs=jobs or -1, return_as="generator", batch_size=1)(hunts)
+    with stopping_workers(workers):
+        catches = Parallel(n_jobs=workers, return_as="generator", batch_size=1)(hunts)
         found = list(track(catches, "faults", len(FAULTS)))
     return FaultReport({fault.name: catch for fault, catch in zip(FAULTS, found, strict=True)})
 
 
-def planted_fault(name: str) -> Any:
-    """A context in which one fault is planted, in this process. Use `jobs=1` for sweeps in it."""
+def planted_fault(name: str) -> AbstractContextManager[None]:
+    """A context in which one fault is planted, in this process. All that is made in it says so."""
     for fault in FAULTS:
         if fault.name == name:
             return fault.planted()

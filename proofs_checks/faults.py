@@ -1,4 +1,4 @@
-"""Planted faults: each rewrites a few characters of one function, for as long as it is planted.
+"""Planted faults: each changes a rule, or a few characters of one function, while it is planted.
 
 The product has no switch for them. A suite that cannot fail is worthless, so every one must make
 some claim fail in the quick sweep.
@@ -12,18 +12,22 @@ from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
-from tablelaw.enumerate.paper import edges, parameters, states
+from tablelaw.enumerate.paper import parameters, states
 from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.enumerate.paper.graph import ExchangeGraph
 from tablelaw.enumerate.paper.layers import Layers
-from tablelaw.enumerate.paper.layout import Layout
+from tablelaw.enumerate.paper.layout import Layout, Views
+from tablelaw.enumerate.spaces.margins import Table
 from tablelaw.laws.first_success import FirstSuccessLaw
 from tablelaw.proofs_checks import boxes
 from tablelaw.proofs_checks.pair_summation import Pair
 from tablelaw.proofs_checks.softened import Softened
 from tablelaw.runtime.errors import TablelawError
+from tablelaw.runtime.planted import marked_as_planted
 from tablelaw.sampler import rules
+from tablelaw.sampler.algorithm import as_default
 from tablelaw.sampler.bounded import BoundedSampler
+from tablelaw.sampler.variant import Variant
 from tablelaw.verify import correction, dense_law
 from tablelaw.verify.exact_stages import ExactStages
 from tablelaw.verify.kernels import SmallChain
@@ -48,21 +52,45 @@ class Fault:
         module = compile(source.replace(self.old, self.new), f"<fault: {self.name}>", "exec")
         function.__code__ = next(c for c in module.co_consts if isinstance(c, CodeType))
         try:
-            yield
+            with marked_as_planted(self.name):
+                yield
         finally:
             function.__code__ = original
 
 
+@dataclass(frozen=True)
+class RuleFault:
+    """A fault that changes a rule: while it is planted, `variant` is the default algorithm."""
+
+    name: str
+    suspect: str
+    variant: Variant
+
+    @contextmanager
+    def planted(self) -> Iterator[None]:
+        with as_default(self.variant), marked_as_planted(self.name):
+            yield
+
+
+class _NoRepairs(Variant):
+    def neighbours(self, layout: Layout, state: Views) -> list[Views]:
+        return layout.exchanges(state)
+
+
+class _AlwaysAccepts(Variant):
+    def accepts(self, completion: Table, shift: Table) -> bool:
+        return True
+
+
 # fmt: off
-FAULTS = (
+FAULTS: tuple[Fault | RuleFault, ...] = (
     Fault("receiver (i,j′)", "lemma-2.1", Layout.receiver,
           "[positive][0], self.small_cells[negative]", "[negative][0], self.small_cells[positive]"),
-    Fault("repair edges dropped", "lemma-2.1", edges.distant_repairs, "== wanted", "< 0"),
+    RuleFault("repair edges dropped", "lemma-2.1", _NoRepairs()),
     Fault("defects dropped", "theorem-4.3", states._defect_kinds, "s != t and", "False and"),
-    Fault("always accept, in P", "proposition-6.1", SmallChain._count_accepting,
-          "max(0, -amount)", "0"),
+    RuleFault("always accept, in P", "proposition-6.1", _AlwaysAccepts()),
     Fault("always accept, in Q", "theorem-6.2", SmallChain.implemented_kernel,
-          "accepts(a, change)", "True"),
+          "accepted(x, change)", "accepted(x, {})"),
     Fault("padding one short", "proposition-2.3", Layout.padded, "return Margins(",
           "self = Layout(self.margins, self.U, max(0, self.L - 1)); return Margins("),
     Fault("unpadding test > L", "proposition-2.3", Layout.unpad, ">= self.L", "> self.L"),
@@ -85,7 +113,8 @@ FAULTS = (
           "((a << D) - a)", "(a << D)"),
     Fault("a penalty that rewards a miss", "proposition-3.4", Softened.penalty,
           "abs(view - gauge.margin)", "-abs(view - gauge.margin)"),
-    Fault("weights j(D′−j) halved", "lemma-3.3", Pair.weighted_V, "j * (", "mpq(j, 2) * ("),
+    Fault("weights j(D′−j) halved", "lemma-3.3", Pair.weighted_V,
+          "(j * (", "(mpq(j, 2) * ("),
     Fault("f = 1 on even fibers", "lemma-4.1", ExchangeGraph.weights,
           "self.fiber_sizes[", "np.where(self.fiber_sizes % 2, self.fiber_sizes, 1)["),
     Fault("a cell lowered all the way", "lemma-2.2", states.lowered_margins,
@@ -99,7 +128,7 @@ FAULTS = (
     Fault("interpolation by one box", "lemma-5.3", boxes.interpolated,
           "product(first, second)", "[(first[0], second[0])]"),
     Fault("P far lazier than its gap says", "lemma-5.4", SmallChain._ideal_kernel,
-          "common, q_s)", "common, q_s + 6)"),
+          "self.scale, q_s)", "self.scale, q_s + 6)"),
     Fault("a cell lowered twice as far", "sharp-small-entry", states.lowered_margins,
           "rows[cell[0]] -= amount",
           "amount = min(2 * amount, rows[cell[0]], cols[cell[1]]); rows[cell[0]] -= amount"),

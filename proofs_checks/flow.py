@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
 
+from tablelaw.exact.arrays import Rationals
 from tablelaw.exact.numbers import Rational
 from tablelaw.proofs_checks.displays import Display
 from tablelaw.proofs_checks.pair_summation import Pair
-from tablelaw.proofs_checks.softened import Softened, removed
+from tablelaw.proofs_checks.softened import Slice, Softened, removed
 
 
 class Flow:
@@ -40,18 +40,18 @@ class Flow:
     def _doubled(self, values: tuple[int, ...]) -> Display:
         return tuple(v for value in values for v in (value, self.U - value))
 
-    def _phi(self, display: Display) -> Any:
+    def _phi(self, display: Display) -> Slice:
         return self.weights.shown(self._cells[: len(display) // 2])
 
-    def _masses(self, display: Display) -> Any:
+    def _masses(self, display: Display) -> Rationals:
         return self._phi(display).one_removal(display, range(self._fixed, len(display)))
 
-    def _expect(self, true: Any, equation: str, display: Display) -> None:
+    def _expect(self, true: bool, equation: str, display: Display) -> None:
         self.checked += 1
         if not true:
             self.broken.append((equation, display))
 
-    def _grow(self, display: Display, h: Any) -> tuple[Rational, list[Rational]]:
+    def _grow(self, display: Display, h: Rationals) -> tuple[Rational, list[Rational]]:
         """A node's potential, and its Q_t for each small cell t not yet displayed."""
         masses = self._masses(display)
         self._expect(masses @ h == 0, "(4.2)", display)
@@ -85,7 +85,7 @@ class Flow:
             self._expect(rise >= 0, "(4.5)", display)
         return potential, forms
 
-    def _send(self, display: Display, masses: Any, h: Any) -> None:
+    def _send(self, display: Display, masses: Rationals, h: Rationals) -> None:
         clique = {k: removed(display, self._fixed + k) for k, mass in enumerate(masses) if mass}
         hub = clique.pop(int(np.argmax(masses)))
         for k, state in clique.items():
@@ -96,7 +96,7 @@ class Flow:
     @property
     def energy(self) -> Rational:
         f = self.weights.shown(self._cells)
-        return sum(amount**2 / min(f(x), f(y)) for (x, y), amount in self.edges.items())
+        return sum(mpq(amount**2, min(f(x), f(y))) for (x, y), amount in self.edges.items())
 
     @property
     def bound(self) -> Rational:

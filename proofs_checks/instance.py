@@ -1,7 +1,7 @@
 """What a check is handed: one instance, whose objects are each built at most once."""
 
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -13,13 +13,15 @@ from tablelaw.enumerate.paper.parameters import (
     SETTABLE,
     Parameters,
     Settings,
-    paper_parameters,
+    paper_values,
 )
 from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.sampler.algorithm import Algorithm
 from tablelaw.verify.bin_chain import BinChain, bin_chains
+from tablelaw.verify.choices import Choices
 from tablelaw.verify.kernels import SmallChain
 from tablelaw.verify.plan import Plan, paper_plan, tuned_plan
-from tablelaw.verify.tuning import Tuner
+from tablelaw.verify.tuning import Tuner, tuned_settings
 
 Item = TypeVar("Item")
 
@@ -34,24 +36,45 @@ class Instance:
     """
 
     margins: Margins
-    settings: Settings = field(default_factory=dict)
-    accuracy: int | None = None
-    paper: bool = False
+    choices: Choices = field(default_factory=Choices)
     effort: int = DEFAULT_EFFORT
-    _shared: dict[Any, Any] = field(default_factory=dict, init=False)
+    _shared: dict[object, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def paper(self) -> bool:
+        return self.choices.paper
+
+    @property
+    def accuracy(self) -> int | None:
+        return self.choices.accuracy
+
+    @property
+    def algorithm(self) -> Algorithm:
+        return self.choices.algorithm
 
     @cached_property
-    def layout(self) -> Layout:
-        values = paper_parameters(self.margins, None, 1, self.settings)
+    def settings(self) -> Settings:
+        """The value here of each parameter that was set."""
+        formulas = self.choices.settings
+        if self.paper:
+            return paper_values(self.margins, self.accuracy, formulas).values(formulas)
+        return tuned_settings(self.margins, self.choices, self._layout_for)
+
+    def _layout_for(self, settings: Settings) -> Layout:
+        values = paper_values(self.margins, 1, settings)
         return Layout(self.margins, values.U, values.L)
 
     @cached_property
+    def layout(self) -> Layout:
+        return self._layout_for(self.settings)
+
+    @cached_property
     def graph(self) -> ExchangeGraph:
-        return ExchangeGraph(self.layout)
+        return self.algorithm.graph(self.layout)
 
     @cached_property
     def chain(self) -> SmallChain:
-        return SmallChain(self.graph)
+        return SmallChain(self.graph, self.algorithm)
 
     @cached_property
     def _tuner(self) -> Tuner:
@@ -67,7 +90,7 @@ class Instance:
     def constants(self) -> Parameters:
         """Every value but the `SCHEDULES`, which are dear to tune."""
         if self.paper:
-            return paper_parameters(self.margins, None, self.accuracy, self.settings)
+            return paper_values(self.margins, self.accuracy, self.settings)
         return self._tuner.constants
 
     @property
@@ -100,7 +123,7 @@ class Instance:
         """The same choices on every run."""
         return random.Random(f"{self.margins} {purpose}")
 
-    def some(self, cases: Sequence[Item], most: int) -> Iterable[Item]:
+    def some(self, cases: Sequence[Item], most: int) -> Sequence[Item]:
         """All the cases if there are at most `most`, and otherwise that many, evenly spread."""
         most = max(1, most)
         return cases if len(cases) <= most else [cases[k * len(cases) // most] for k in range(most)]

@@ -2,21 +2,22 @@
 
 import shlex
 from dataclasses import dataclass, field, replace
-from os.path import relpath
 from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
 from tablelaw.enumerate.paper.parameters import Settings
 from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.exact.numbers import brief
 from tablelaw.exact.result import Result, Verdict
+from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import EVERYTHING, LAYOUT, Part
-from tablelaw.proofs_checks.conjectures import FromFile
+from tablelaw.proofs_checks.conjectures import Conjectured, FromFile
 from tablelaw.proofs_checks.instance import DEFAULT_EFFORT, Instance
-from tablelaw.proofs_checks.registry import PARTS
-from tablelaw.runtime.errors import OverBudget
+from tablelaw.runtime.budget import budget
+from tablelaw.runtime.errors import Inapplicable, OverBudget, ParameterError
 from tablelaw.runtime.progress import track
-from tablelaw.verify.report import repeat_options
+from tablelaw.verify.choices import Choices, command_line
 
 
 class Outcome(NamedTuple):
@@ -26,25 +27,27 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Job:
-    """`margins` is None for parts that need no instance. `pinned` holds a baseline's values."""
+    """`margins` is None for parts that need no instance. `pinned` holds a baseline's values.
+
+    In a sweep, parameters that leave the algorithm undefined here are `outside`, and no error.
+    """
 
     parts: tuple[Part, ...]
     margins: Margins | None = None
-    settings: Settings = field(default_factory=dict)
-    accuracy: int | None = None
-    paper: bool = False
+    choices: Choices = field(default_factory=Choices)
     effort: int = DEFAULT_EFFORT
     pinned: Settings = field(default_factory=dict)
+    in_sweep: bool = True
 
-    def _options(self, settings: Settings) -> str:
-        if self.margins is None:
-            return ""
-        words = repeat_options(self.margins, settings, self.accuracy) + " --paper" * self.paper
-        return words + f" --effort {self.effort}" * (self.effort != DEFAULT_EFFORT)
+    def _effort_options(self) -> list[str]:
+        return [] if self.effort == DEFAULT_EFFORT else ["--effort", str(self.effort)]
 
     @property
     def key(self) -> str:
-        return self._options(self.settings) or self.parts[0].id
+        options = self.choices.options(self.margins, portable=True)
+        if self.margins is None:
+            return shlex.join([self.parts[0].id, *options])
+        return shlex.join([*options, *self._effort_options()])
 
     def __repr__(self) -> str:
         return f"Job({self.key})"
@@ -52,43 +55,87 @@ class Job:
     def instance(self) -> Instance | None:
         if self.margins is None:
             return None
-        settings = {**self.pinned, **self.settings}
-        return Instance(self.margins, settings, self.accuracy, self.paper, self.effort)
+        choices = self.choices.with_settings({**self.pinned, **self.choices.settings})
+        return Instance(self.margins, choices, self.effort)
 
     def run(self) -> Outcome:
-        instance = self.instance()
-        # Threads would change the last bits of the floats that guide a search.
-        with threadpool_limits(1):
-            parts = track(self.parts, "claims", len(self.parts))
-            results = tuple(self.result(part, instance) for part in parts)
-        return Outcome(results, instance.resolved() if instance else {})
+        """Within the limits. If they stop it, the results so far stand."""
+        instance, results = self.instance(), []
+        try:
+            # Threads would change the last bits of the floats that guide a search.
+            with budget(stop=True), threadpool_limits(1):
+                for part in track(self.parts, "claims", len(self.parts)):
+                    results.append(self.result(part, instance))
+        except OverBudget as stop:
+            results += [self.undecided(part, str(stop)) for part in self.parts[len(results) :]]
+        return Outcome(tuple(results), instance.resolved() if instance else {})
 
     def result(self, part: Part, instance: Instance | None) -> Result:
+        tally = Tally(part.id)
         try:
-            result = part.run(instance)
-            return self._placed(part, result, self._values(part, instance))
+            if changed := self.choices.algorithm.changed.intersection(part.about):
+                raise Inapplicable(f"it is about the paper's rule for `{min(changed)}`")
+            result = part.check(instance or self.choices.settings, tally)
+            return self._placed(part, result, _values(part, instance))
         except OverBudget as refusal:
+            if tally.has_failed:  # a counterexample stands, whatever came after it
+                return self._placed(part, tally.result(), {})
             return self.undecided(part, str(refusal))
+        except (Inapplicable, ParameterError) as reason:
+            if isinstance(reason, ParameterError) and not self.in_sweep:
+                raise
+            return self._placed(part, Result(part.id, Verdict.OUTSIDE, 0, str(reason)), {})
 
     def undecided(self, part: Part, reason: str) -> Result:
-        return self._placed(part, Result(part.id, Verdict.UNDECIDED, 0, reason), self.settings)
-
-    def _values(self, part: Part, instance: Instance | None) -> Settings:
-        if instance is None or not part.uses:
-            return {}
-        if part.uses == LAYOUT:
-            return {"U": instance.layout.U, "L": instance.layout.L}
-        resolved = instance.parameters if part.uses == EVERYTHING else instance.constants
-        return resolved.values(part.uses)
+        return self._placed(part, Result(part.id, Verdict.UNDECIDED, 0, reason), {})
 
     def _placed(self, part: Part, result: Result, values: Settings) -> Result:
-        # U and L are never tuned here, and setting U would change which box is listed.
-        tuned = {} if self.paper else {k: v for k, v in values.items() if k not in LAYOUT}
-        given = {k: v for k, v in self.settings.items() if k in (*values, "C") or part not in PARTS}
-        words = ["tablelaw check", part.id, self._options(given | tuned)]
-        if isinstance(part.check, FromFile):
-            words.append(f"--claims {shlex.quote(relpath(part.check.path))}")
-        instance = self.margins.to_json() if self.margins else None
+        given = {name: v for name, v in self.choices.settings.items() if isinstance(v, int)}
         return replace(
-            result, instance=instance, parameters=values, repeat=" ".join(filter(None, words))
+            result,
+            instance=self.margins.to_json() if self.margins else None,
+            parameters={**(values or (given if part.uses else {})), **result.parameters},
+            where=self._where(),
+            repeat=self._repeat(part, values),
+            variant=self.choices.algorithm.name,
         )
+
+    def _where(self) -> str:
+        if self.margins is None:
+            return ""
+        settings = self.choices.settings
+        words = [short_margins(self.margins)]
+        for name in LAYOUT:
+            if (value := settings.get(name)) is not None:
+                words.append(f"{name}={brief(value) if isinstance(value, int) else value}")
+        return " ".join([*words, "--paper"] if self.choices.paper else words)
+
+    def _repeat(self, part: Part, values: Settings) -> str:
+        settings, own = dict(self.choices.settings), isinstance(part.check, Conjectured | FromFile)
+        if values and not own and all(isinstance(value, int) for value in settings.values()):
+            settings = {name: v for name, v in settings.items() if name in (*values, "C")}
+        if not self.choices.paper:
+            # U and L are never tuned here, and setting U would change which box is listed.
+            settings |= {name: value for name, value in values.items() if name not in LAYOUT}
+        words = self.choices.with_settings(settings).options(self.margins)
+        if self.margins:
+            words += self._effort_options()
+        if isinstance(part.check, Conjectured | FromFile):
+            words += ["--claims", str(part.check.file or "FILE.py")]
+        return command_line("check", part.id, *words)
+
+
+def _values(part: Part, instance: Instance | None) -> Settings:
+    if instance is None or not part.uses:
+        return {}
+    if part.uses == LAYOUT:
+        return {"U": instance.layout.U, "L": instance.layout.L}
+    resolved = instance.parameters if part.uses == EVERYTHING else instance.constants
+    return resolved.values(part.uses)
+
+
+def short_margins(margins: Margins) -> str:
+    def short(margin: int) -> str:
+        return brief(margin).replace(",", "").replace("+", "")
+
+    return ";".join(f"({','.join(map(short, side))})" for side in (margins.rows, margins.cols))

@@ -1,12 +1,12 @@
 """Section 3's pair summation: one fresh cell, shown beside an old display."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
 
 from tablelaw.enumerate.paper.layout import Cell
+from tablelaw.exact.arrays import Rationals
 from tablelaw.exact.numbers import Rational
 from tablelaw.proofs_checks.softened import Slice, Values
 
@@ -26,25 +26,26 @@ class Pair:
     def at(self, x: int, y: int) -> tuple[int, ...]:
         return (*self.display, x, y)
 
-    def V(self, j: int) -> Any:
+    def V(self, j: int) -> Rationals:
         return self.phi.two_removals(self.at(j, self.total - j), self.active)
 
-    def S(self, l: int) -> Any:
+    def S(self, l: int) -> Rationals:
         return self.phi.one_removal(self.at(l, self.total - 1 - l), self.active)
 
     def u(self, j: int) -> Rational:
         return self.phi(self.at(j - 1, self.total - 1 - j))
 
     @cached_property
-    def all_S(self) -> Any:
+    def all_S(self) -> Rationals:
         return np.array([self.S(l) for l in range(self.total)], object)
 
     @cached_property
-    def weighted_V(self) -> Any:
+    def weighted_V(self) -> Rationals:
         """Σ j(D′ − j)·V_j."""
-        return sum(j * (self.total - j) * self.V(j) for j in self.shown_values)
+        terms = [self.V(j) * (j * (self.total - j)) for j in self.shown_values]
+        return np.array(sum(terms), object)
 
-    def g(self, h: Any) -> list[Any]:
+    def g(self, h: Rationals) -> list[Rationals]:
         """(3.7) for j = 0..D′+1, and 0 at index −1. For a matrix h, a row for its columns."""
         sums = np.cumsum(self.all_S @ h, axis=0)
         zero = sums[0] * mpq(0)

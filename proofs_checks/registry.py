@@ -68,4 +68,4 @@ def select(names: Iterable[str], parts: Iterable[Part] = PARTS) -> list[Part]:
             close = get_close_matches(name, known, 1)
             hint = f"did you mean {close[0]}?" if close else "`tablelaw check --list` names them"
             raise InputError(f"there is no claim {name!r}; {hint}")
-    return [part for part in parts if part.claim.lower() in wanted or part.id.lower() in wanted]
+    return [part for part in parts if any(map(part.is_named_by, wanted))]

@@ -12,15 +12,17 @@ from contextlib import (
     nullcontext,
     redirect_stdout,
 )
-from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
+from tablelaw.enumerate.spaces.margins import as_count
 from tablelaw.proofs_checks.jobs import Job, Outcome
 from tablelaw.proofs_checks.journal import Journal
+from tablelaw.runtime.arguments import expect
 from tablelaw.runtime.budget import Budget, budget, current_budget
 from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.interrupts import cleaning_up_on_interrupt
+from tablelaw.runtime.planted import planted_now
 from tablelaw.runtime.progress import track
 from tablelaw.runtime.storage import PathLike
 
@@ -39,6 +41,7 @@ def _backend(scheduler: str | None) -> Iterator[tuple[type[BaseException], ...]]
     if scheduler is None:
         yield (BrokenExecutor,)
         return
+    expect(scheduler, str, "the scheduler", "an address")
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
@@ -52,6 +55,12 @@ def _backend(scheduler: str | None) -> Iterator[tuple[type[BaseException], ...]]
         yield (KilledWorker,)
 
 
+def worker_count(jobs: int | None) -> int:
+    if jobs is not None and as_count(jobs, "--jobs") < 1:
+        raise InputError("--jobs must be at least 1")
+    return int(jobs or cpu_count())
+
+
 def run_jobs(
     jobs: Sequence[Job],
     workers: int | None = None,
@@ -59,8 +68,9 @@ def run_jobs(
     journal: PathLike | None = None,
 ) -> list[Outcome]:
     """Each job's outcome, in order. A job that kills its worker is undecided, never a pass."""
-    if workers is not None and workers < 1:
-        raise InputError("--jobs must be at least 1")
+    workers = worker_count(workers)
+    if planted_now():  # a fault exists only in this process, and its results are not for keeping
+        workers, scheduler, journal = 1, None, None
     record = Journal(journal, jobs) if journal is not None and len(jobs) > 1 else None
     done = record.finished() if record else {}
     if done:
@@ -71,7 +81,7 @@ def run_jobs(
         if record:
             record.record(number, outcome)
 
-    count = -1 if scheduler else min(workers or cpu_count(), max(1, len(jobs)))
+    count = -1 if scheduler else min(workers, max(1, len(jobs)))
     with _backend(scheduler) as deaths:
         while pending := [number for number in range(len(jobs)) if number not in done]:
             try:
@@ -92,7 +102,7 @@ def run_jobs(
 
 
 def _run(
-    jobs: Sequence[Job], numbers: list[int], workers: int, keep: Callable[[int, Outcome], Any]
+    jobs: Sequence[Job], numbers: list[int], workers: int, keep: Callable[[int, Outcome], None]
 ) -> None:
     parallel = Parallel(n_jobs=workers, return_as="generator_unordered", batch_size=1)
     with stopping_workers(workers), warnings.catch_warnings():

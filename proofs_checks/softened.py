@@ -10,15 +10,20 @@ from functools import cache
 from itertools import product
 from math import prod
 from operator import le, mul
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
 
 from tablelaw.enumerate.paper.layout import Cell, Layout, distinct_layouts
+from tablelaw.exact.arrays import Rationals
 from tablelaw.exact.numbers import Rational, brief
+from tablelaw.exact.result import Result
+from tablelaw.exact.tally import Tally
+from tablelaw.proofs_checks.claim import ran_at
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.runtime.budget import require, roughly
+from tablelaw.runtime.costs import PYTHON_STEP
 
 ETAS = (mpq(1, 2), mpq(1, 7), mpq(9, 10))
 
@@ -149,10 +154,10 @@ class Slice:
             return mpq(0)
         return self._mass(sum(map(mul, values, self._units)))
 
-    def one_removal(self, display: Values, active: Iterable[int]) -> Any:
+    def one_removal(self, display: Values, active: Iterable[int]) -> Rationals:
         return np.array([self(removed(display, i)) for i in active], object)
 
-    def two_removals(self, display: Values, active: Sequence[int]) -> Any:
+    def two_removals(self, display: Values, active: Sequence[int]) -> Rationals:
         """The matrix of Φ(p − eᵢ − e_h)."""
         matrix = np.full((len(active), len(active)), mpq(0), object)
         if sum(display) == self.balance + 2 and all(map(le, display, self.capacities)):
@@ -175,19 +180,29 @@ def softened(instance: Instance) -> dict[Rational, Softened]:
         same = distinct_layouts(layout.margins, layout.L)
         layout = next(other for other in same if other.block_lines == layout.block_lines)
     capacity = instance.constants.C if "C" in instance.settings else layout.least_capacity
-    weights = {eta: Softened(layout, capacity, eta) for eta in (mpq(0), *ETAS)}
+    etas: tuple[Rational, ...] = (mpq(0), *ETAS)
+    weights = {eta: Softened(layout, capacity, eta) for eta in etas}
     terms = weights[0].summation_terms()
     require(
-        f"summing the softened weights ({roughly(terms)} terms)", 500 * terms, mpq(terms, 10**4)
+        f"summing the softened weights ({roughly(terms)} terms)",
+        500 * terms,
+        PYTHON_STEP.seconds(1000 * terms),
     )
     return weights
 
 
-def box_note(instance: Instance) -> str:
+def on_the_box(
+    instance: Instance, tally: Tally, possible: int, note: str = "", idle: str = "no case arose"
+) -> Result:
+    """The result of a check on the softened weights, with the values at which it ran."""
     weights = instance.shared(softened)[0]
-    note = f"η = {', '.join(map(brief, ETAS))}"
-    if weights.layout.U != instance.layout.U:
-        note += f"; at U = {brief(weights.layout.U)}, the least that gives this graph"
-    if weights.layout.large_cells:
-        note += f"; C = {weights.C}"
-    return note
+    layout, notes = weights.layout, [note, f"η = {', '.join(map(brief, ETAS))}"]
+    values = {"U": layout.U, "L": layout.L}
+    if layout.U != instance.layout.U:
+        notes.append(f"at U = {brief(layout.U)}, the least that gives this graph")
+    if layout.large_cells:
+        notes.append(f"C = {weights.C}")
+        values["C"] = weights.C
+    return ran_at(
+        tally.result("; ".join(filter(None, notes)), possible=possible, idle=idle), values
+    )

@@ -4,16 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from math import comb
-from typing import Any
 
 from tablelaw.enumerate.paper.layout import distinct_layouts
-from tablelaw.enumerate.paper.parameters import paper_parameters
+from tablelaw.enumerate.paper.parameters import paper_values
 from tablelaw.enumerate.spaces.margins import Margins, all_margins
 from tablelaw.proofs_checks.claim import Part
+from tablelaw.proofs_checks.instance import DEFAULT_EFFORT
 from tablelaw.proofs_checks.jobs import Job
 from tablelaw.proofs_checks.registry import PARTS, select
+from tablelaw.runtime.arguments import expect_one_of
 from tablelaw.runtime.budget import require, roughly
 from tablelaw.runtime.errors import InputError
+from tablelaw.verify.choices import Choices
 
 SWEEPS = ("quick", "deep")
 
@@ -62,9 +64,17 @@ _SHORT = {"T": 8, "J_o": 3, "H": 4, "J_D": 2, "offset_bits": 2}
 _HUGE = 10**40
 
 
-def _job(parts: Iterable[Part], rows: Sequence[int], cols: Sequence[int], **options: Any) -> Job:
-    own = {name: options.pop(name) for name in ("paper", "accuracy", "effort") if name in options}
-    return Job(tuple(parts), Margins(tuple(rows), tuple(cols)), options, **own)
+def _job(
+    parts: Iterable[Part],
+    rows: Sequence[int],
+    cols: Sequence[int],
+    paper: bool = False,
+    accuracy: int | None = None,
+    effort: int = DEFAULT_EFFORT,
+    **settings: int,
+) -> Job:
+    margins = Margins(tuple(rows), tuple(cols))
+    return Job(tuple(parts), margins, Choices(settings, accuracy, paper), effort)
 
 
 def _layouts(margins: Margins) -> Iterator[dict[str, int]]:
@@ -85,13 +95,14 @@ def shape_sweep(shape: tuple[int, int], total: int, effort: int = 4) -> list[Job
     """Every claim on every pair of margins with at most this shape and this total."""
     if min(shape) < 1 or total < 0:
         raise InputError("the shape must be at least 1x1, and the total at least 0")
+    require("a sweep of this size", memory=max(total + 1, shape[0] * shape[1]) * 2**19)
     count = comb(total + shape[0] - 1, total) * comb(total + shape[1] - 1, total)
     require(f"a sweep of at least {roughly(count)} instances", memory=count * 2**19)
     return [
         Job(
             tuple(_ALL),
             margins,
-            (layout or paper_parameters(margins, None, 1).values(["q_s"])) | _SHORT,
+            Choices((layout or paper_values(margins, 1, {}).values(["q_s"])) | _SHORT),
             effort=effort,
         )
         for margins in _small_instances(shape, total)
@@ -101,15 +112,21 @@ def shape_sweep(shape: tuple[int, int], total: int, effort: int = 4) -> list[Job
 
 def _graphs(instances: Iterable[Margins]) -> Iterator[Job]:
     return (
-        Job(tuple(_GRAPH), m, layout, paper=not layout) for m in instances for layout in _layouts(m)
+        Job(tuple(_GRAPH), m, Choices(layout, paper=not layout))
+        for m in instances
+        for layout in _layouts(m)
     )
+
+
+def standalone_jobs() -> list[Job]:
+    return [Job((part,)) for part in PARTS if part.uses is None]
 
 
 def _quick() -> list[Job]:
     d = 19  # for 2×2
-    conditions = {"B": 16 * d**3, "A": 16 * d**2, "allowance": d, "q_bin": 8}
+    conditions = {"U": 2, "L": 0, "B": 16 * d**3, "A": 16 * d**2, "allowance": d, "q_bin": 8}
     return [
-        *(Job((part,)) for part in PARTS if part.uses is None),
+        *standalone_jobs(),
         _job(_ALL, (2, 2), (2, 2)),
         _job(_ALL, (1, 3, 3), (3, 4), U=2, L=1, accuracy=6, D=3),
         _job(_SAMPLER, (1, 4, 4), (1, 4, 4), U=2, L=1, accuracy=4),
@@ -120,7 +137,7 @@ def _quick() -> list[Job]:
         _job(_SOFTENED, (3, 4), (2, 2, 3), U=3, L=1),
         _job(_SOFTENED, (1, 2, 2), (2, 1, 2), U=2, L=1),
         _job(_SOFTENED, (2, 1), (1, 1, 1)),
-        _job(_DENSE, (250_000, 300_000), (230_000, 320_000), U=2, L=0, **conditions),
+        Job(tuple(_DENSE), Margins((250_000, 300_000), (230_000, 320_000)), Choices(conditions)),
         _job(select(["lemma-2.2", "sharp-small-entry"]), (10**6, 2 * 10**6), (10**6, 2 * 10**6)),
         _job(select(["lemma-2.2", "sharp-small-entry"]), (10**7, 10**9, 3), (10**9, 3, 10**7)),
         _job(_SAMPLER, (3, 3), (3, 3), paper=True, accuracy=20),
@@ -154,8 +171,7 @@ def _deep() -> list[Job]:
 
 
 def named_sweep(name: str) -> list[Job]:
-    if name not in SWEEPS:
-        raise InputError(f"there is no sweep {name!r}; choose from {', '.join(SWEEPS)}")
+    expect_one_of(name, SWEEPS, "sweep")
     return _quick() if name == "quick" else _deep()
 
 

@@ -1,7 +1,6 @@
 from .audit.chain import audit_chain as audit_chain
 from .audit.draws import audit_draws as audit_draws
 from .audit.sampler import audit_sampler as audit_sampler
-from .enumerate.paper.graph import exchange_graph as exchange_graph
 from .enumerate.paper.parameters import Parameters as Parameters
 from .enumerate.paper.parameters import paper_parameters as paper_parameters
 from .enumerate.spaces.counting import count_tables as count_tables
@@ -28,9 +27,11 @@ from .runtime.errors import InputError as InputError
 from .runtime.errors import OverBudget as OverBudget
 from .runtime.errors import ParameterError as ParameterError
 from .runtime.errors import TablelawError as TablelawError
+from .sampler.variant import Variant as Variant
 from .verify.laws import stage_law as stage_law
-from .verify.report import verify_instance as verify_instance
+from .verify.plan import exchange_graph as exchange_graph
 from .verify.running import paper_sampler as paper_sampler
+from .verify.verifier import verify_instance as verify_instance
 
 __version__: str
 from .enumerate.spaces.bounds import Bounds as Bounds
@@ -39,6 +40,7 @@ from .enumerate.spaces.ranking import rank_table as rank_table
 from .enumerate.spaces.ranking import unrank_table as unrank_table
 from .enumerate.spaces.space import Space as Space
 from .enumerate.spaces.space import as_space as as_space
+from .proofs_checks.families import family as family
 from .truth.laws import table_law as table_law
 from .truth.marginals import cell_marginals as cell_marginals
 from .truth.sampling import sample_tables as sample_tables

@@ -28,9 +28,9 @@ def test_a_wheel_runs_beside_a_user_s_verify_py(tmp_path):
     home.mkdir()
     (home / "verify.py").write_text("raise SystemExit('the wrong verify')")
     program = (
-        "import tablelaw, tablelaw.verify.report as report; "
+        "import tablelaw, tablelaw.verify.verifier as report; "
         "print(report.__file__, tablelaw.verify_instance([1, 1], [1, 1])['final'].verdict)"
     )
     environment = os.environ | {"PYTHONPATH": str(site)}
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=home, env=environment)
-    assert printed.decode().strip() == f"{site / 'tablelaw' / 'verify' / 'report.py'} holds"
+    assert printed.decode().strip() == f"{site / 'tablelaw' / 'verify' / 'verifier.py'} holds"

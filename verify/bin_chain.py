@@ -19,7 +19,7 @@ from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.mixing_bounds import FirstSuccessBounds, Mixing
 from tablelaw.markov.network import Network
 from tablelaw.runtime.budget import require, roughly
-from tablelaw.runtime.costs import Cost
+from tablelaw.runtime.costs import PYTHON_STEP, Cost
 from tablelaw.runtime.errors import OverBudget
 from tablelaw.sampler.rules import offset_width
 from tablelaw.verify.dense_law import bin_kernel, offset_distance
@@ -36,7 +36,7 @@ class Unlisted(OverBudget):
 def listing_cost(bins: int, free_cells: int) -> Cost:
     """Of listing one block's bin chain and bounding its gap."""
     moves = 2 * free_cells * bins
-    return Cost(400 * moves, mpq(moves + 300 * (free_cells > 0), 200_000))
+    return Cost(400 * moves, PYTHON_STEP.seconds(50 * (moves + (300 if free_cells else 0))))
 
 
 def bin_chains(blocks: list[Margins], parameters: Parameters) -> "list[BinChain]":

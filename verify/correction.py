@@ -59,12 +59,13 @@ class Correction:
         require(work, _weights_memory(stages.graph.tables, bits))
         require(work, *stages.final.cost)
 
+    @cached_property
     def weights(self) -> Law:
         self.require_weights()
         return correction_weights(self.plan.exact.final, self.D)
 
-    @cached_property
-    def written_out(self) -> Law | None:
+    @property
+    def cheap_weights(self) -> Law | None:
         """The weights, if their digits are cheap."""
         try:
             with quickly():
@@ -73,7 +74,7 @@ class Correction:
             return None
         cheap = final.cost.seconds <= _WORTH_WRITING_OUT and self.D <= 2**20
         affordable = cheap and fits(_weights_memory(len(final), final.bits + self.D))
-        return correction_weights(final, self.D) if affordable else None
+        return self.weights if affordable else None
 
     @cached_property
     def room(self) -> Value:
@@ -103,13 +104,15 @@ class Correction:
         return settle(exact, enclosed, self.room)
 
     def unmet(self) -> list[str]:
-        """Which of Theorem 6.4's conditions are not known to be met."""
-        bound = halvings(2 * self.D)
-        conditions = {
-            "TV(p, uniform) ≤ 2^(−2D)": is_at_most(self.plan.final_distance(bound).value, bound),
-            "M ≤ 2^D": lg(self.plan.graph.tables) <= self.D,
-        }
-        return [name for name, met in conditions.items() if not met]
+        """Which of Theorem 6.4's conditions are missed. Not knowing is no excuse, so it raises."""
+        if lg(self.plan.graph.tables) > self.D:
+            return ["M ≤ 2^D"]
+        bound, name = halvings(2 * self.D), "TV(p, uniform) ≤ 2^(−2D)"
+        found = self.plan.final_distance(bound)
+        met = is_at_most(found.value, bound)
+        if met is None:
+            raise OverBudget(f"cannot tell whether {name}: {found.advice}")
+        return [] if met else [name]
 
     def is_uniform(self, weights: Law) -> bool:
         numerators, denominator = mixture(self.plan.exact.final, weights, self.D)

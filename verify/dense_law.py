@@ -19,14 +19,16 @@ from tablelaw.laws.origin import Origin
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.powers import likely_cost, propagate
 from tablelaw.runtime.budget import require, roughly
-from tablelaw.runtime.costs import Cost, product_seconds
+from tablelaw.runtime.costs import LIBRARY_CALL, PYTHON_STEP, Cost, product_seconds
 from tablelaw.sampler.rules import bin_moves, offset_width
 
 
 def listed_tables(margins: Margins, count: int | None = None) -> list[Table]:
     count = count_tables(margins) if count is None else count
     size = 200 + 100 * len(margins.rows) + 10 * prod(margins.shape)
-    require(f"listing {roughly(count)} tables", count * size, mpq(count * size, 10**8))
+    require(
+        f"listing {roughly(count)} tables", count * size, PYTHON_STEP.seconds(count * size // 10)
+    )
     return list(iter_tables(margins))
 
 
@@ -76,7 +78,7 @@ def trial_cost(bins: Bins, parameters: Parameters, tables: int) -> Cost:
         walk.memory + 400 * moves + tables * (600 + bits // 4),
         walk.seconds
         + product_seconds(tables, bits, offset_bits)
-        + mpq(moves + 8 * tables, 500_000),
+        + LIBRARY_CALL.seconds(moves + 8 * tables),
     )
 
 

@@ -5,11 +5,10 @@ from functools import cached_property
 from flint import arb
 
 from tablelaw.enumerate.spaces.margins import Margins
-from tablelaw.exact.enclosure import Ball, Enclosure, ball, greatest, precise
+from tablelaw.exact.enclosure import Ball, Enclosure, ball, greatest, precise, surely_below
 from tablelaw.laws.law import EnclosedLaw
 from tablelaw.laws.origin import Origin
 from tablelaw.markov.mixing_bounds import FirstSuccessBounds, Mixing
-from tablelaw.runtime.errors import TablelawError
 from tablelaw.runtime.progress import track
 from tablelaw.verify.bin_chain import BinChain, bin_chains
 from tablelaw.verify.exact_stages import ExactStages
@@ -55,7 +54,7 @@ class EnclosedStages:
     def chain(self) -> EnclosedLaw:
         with precise():
             error = self.ideal_distance
-            if self.dense_distance.high > 0 and len(self.graph.states) > 1:
+            if surely_below(0, self.dense_distance.high) and len(self.graph.states) > 1:
                 # Each step of Q is within ε of P's, and P then forgets the difference.
                 lingers = self.mixing.memory(least_mass(self._exact.small_chain))
                 error += self.dense_distance.high * min(arb(self.parameters.T), lingers)
@@ -96,8 +95,6 @@ def enclosed_first_success(
 @precise()
 def small_chain_mixing(chain: SmallChain, q_s: int) -> Mixing:
     """Of P from X₀, for two or more states."""
-    if not chain.is_reversible:
-        raise TablelawError("the ideal kernel is not reversible; run `check proposition-6.1`")
     graph = chain.graph
     start = ball(graph.weights[graph.states.start], graph.total_mass)
     return Mixing(q_s, chain.gap.low, chain.busiest, start)

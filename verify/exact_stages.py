@@ -13,10 +13,10 @@ from tablelaw.laws.origin import Origin
 from tablelaw.markov.kernel import Kernel, distance_from
 from tablelaw.markov.powers import Propagation, likely_cost
 from tablelaw.runtime.budget import require, roughly
-from tablelaw.runtime.costs import product_seconds
+from tablelaw.runtime.costs import Cost, product_seconds, total_cost
 from tablelaw.runtime.progress import track
 from tablelaw.verify.dense_law import dense_law, listed_tables, trial_cost
-from tablelaw.verify.kernels import SmallChain
+from tablelaw.verify.kernels import SmallChain, common_denominator
 
 _HOPED_LUMPING = 16  # states to a class, at best; a kernel that is too dear even so is not built
 
@@ -46,7 +46,8 @@ class ExactStages:
         self.bins = [Bins(block, parameters) for block in self.graph.blocks if block.free_cells]
 
     def origin(self, name: str) -> Origin:
-        return Origin(name, self.margins.rows, self.margins.cols, self.parameters.values())
+        rows, cols, values = self.margins.rows, self.margins.cols, self.parameters.values()
+        return Origin(name, rows, cols, values, variant=self.graph.variant)
 
     @cached_property
     def tables(self) -> list[Table]:
@@ -57,7 +58,7 @@ class ExactStages:
         """μ for each of the graph's blocks."""
         pairs = zip(self.bins, self.graph.fiber_sizes, strict=False)
         costs = [trial_cost(bins, self.parameters, int(size)) for bins, size in pairs]
-        require("the exact dense laws", *map(sum, zip(*costs, strict=True)))
+        require("the exact dense laws", *total_cost(costs))
         blocks = track(self.graph.blocks, "dense laws", len(self.graph.blocks))
         return [dense_law(block, self.parameters) for block in blocks]
 
@@ -76,10 +77,10 @@ class ExactStages:
         costs.append(
             likely_cost(len(self.graph.states), len(self.small_chain.sources), self.step_bits, 1)
         )
-        require("the exact implemented kernel", *map(sum, zip(*costs, strict=True)))
+        require("the exact implemented kernel", *total_cost(costs))
         return self.small_chain.implemented_kernel(self.parameters.q_s, self.dense)
 
-    def hoped_cost(self, step_bits: int, lumping: int = _HOPED_LUMPING) -> tuple[float, float]:
+    def hoped_cost(self, step_bits: int, lumping: int = _HOPED_LUMPING) -> Cost:
         size = len(self.graph.states) // lumping + 1
         entries = size + len(self.small_chain.sources) // lumping
         return likely_cost(size, entries, step_bits, self.parameters.T)
@@ -126,7 +127,7 @@ class ExactStages:
         ends, denominator = self.chain_numerators
         count, bits = self.graph.tables, denominator.bit_length() + self.step_bits
         require("a trial's law", count * bits // 4, product_seconds(count, bits, self.step_bits))
-        common = max(law.denominator for law in self.dense)
+        common = common_denominator(self.dense)
         masses = dict.fromkeys(self.tables, 0)
         for state, position, table in self.successes():
             law = self.dense[self.graph.block_of[state]]

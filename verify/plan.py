@@ -5,24 +5,26 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from tablelaw.enumerate.paper.graph import ExchangeGraph, exchange_graph
+from tablelaw.enumerate.paper.graph import ExchangeGraph
+from tablelaw.enumerate.paper.layout import Layout
 from tablelaw.enumerate.paper.parameters import (
     SETTABLE,
+    GivenSettings,
     Parameters,
     Settings,
-    checked_accuracy,
-    checked_settings,
-    paper_parameters,
+    paper_values,
 )
-from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.enumerate.spaces.margins import Lines, Margins, as_margins
 from tablelaw.exact.enclosure import Value, greatest, is_at_most
 from tablelaw.laws.first_success import FirstSuccessLaw
 from tablelaw.runtime.errors import OverBudget
+from tablelaw.sampler.algorithm import VariantLike
 from tablelaw.verify.bin_chain import BinChain
+from tablelaw.verify.choices import Choices
 from tablelaw.verify.enclosed_stages import EnclosedStages
 from tablelaw.verify.exact_stages import ExactStages
 from tablelaw.verify.kernels import SmallChain
-from tablelaw.verify.tuning import Tuner, choose_graph, quickly
+from tablelaw.verify.tuning import Tuner, choose_graph, quickly, tuned_settings
 
 
 class Found(NamedTuple):
@@ -123,7 +125,7 @@ def paper_plan(
     settings: Settings,
     bin_chains: list[BinChain] | None = None,
 ) -> Plan:
-    parameters = paper_parameters(chain.graph.margins, None, accuracy, settings)
+    parameters = paper_values(chain.graph.margins, accuracy, settings)
     return Plan(ExactStages(chain, parameters), settings, bin_chains)
 
 
@@ -131,10 +133,30 @@ def tuned_plan(tuner: Tuner) -> Plan:
     return Plan(tuner.stages(), tuner.settings, tuner.bin_chains)
 
 
-def make_plan(
-    margins: Margins, accuracy: int | None, settings: Settings | None, paper: bool
-) -> Plan:
-    accuracy, settings = checked_accuracy(accuracy), checked_settings(settings)
-    if paper:
-        return paper_plan(SmallChain(exchange_graph(margins, None, settings)), accuracy, settings)
-    return tuned_plan(Tuner(SmallChain(choose_graph(margins, settings)), accuracy, settings))
+def make_plan(margins: Margins, choices: Choices) -> Plan:
+    algorithm, accuracy = choices.algorithm, choices.accuracy
+    if choices.paper:
+        values = paper_values(margins, accuracy, choices.settings)
+        chain = SmallChain(algorithm.graph(Layout(margins, values.U, values.L)), algorithm)
+        return paper_plan(chain, accuracy, values.values(choices.settings))
+    settings = tuned_settings(
+        margins, choices, lambda s: choose_graph(margins, s, algorithm).layout
+    )
+    chain = SmallChain(choose_graph(margins, settings, algorithm), algorithm)
+    return tuned_plan(Tuner(chain, accuracy, settings))
+
+
+def exchange_graph(
+    rows: Margins | Lines,
+    cols: Lines | None = None,
+    settings: GivenSettings | None = None,
+    variant: VariantLike | None = None,
+) -> ExchangeGraph:
+    """The graph of section 2, with the paper's U and L unless `settings` gives others.
+
+    >>> len(exchange_graph([2, 2], [2, 2]).states)
+    27
+    """
+    margins, choices = as_margins(rows, cols), Choices.checked(settings, variant=variant)
+    values = paper_values(margins, None, choices.settings)
+    return choices.algorithm.graph(Layout(margins, values.U, values.L))

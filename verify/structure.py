@@ -1,13 +1,12 @@
 """Tests of the finite objects, which `verify` and the claims of section 2 share."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
 
 from tablelaw.enumerate.paper.graph import ExchangeGraph
 from tablelaw.enumerate.paper.states import lowered_margins
-from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.enumerate.spaces.margins import Margins, Table
 from tablelaw.enumerate.spaces.tables import iter_tables
 from tablelaw.exact.arrays import integers
 from tablelaw.exact.numbers import brief, counted
@@ -50,11 +49,8 @@ def check_states(graph: ExchangeGraph, id: str) -> Result:
     listed = graph.tables <= MOST_LISTED
     if listed:
         tables = set(iter_tables(graph.margins))
-        right = (
-            not tables
-            or not all(graph.margins.shape)
-            or {*map(Margins.of, tables)} == {graph.margins}
-        )
+        has_cells = all(graph.margins.shape)  # or a table does not show its margins
+        right = not has_cells or {*map(Margins.of, tables)} == {graph.margins}
         tally.that(
             right and len(tables) == graph.tables,
             "the tables listed are not those counted",
@@ -73,7 +69,7 @@ def check_unpadding(graph: ExchangeGraph, id: str) -> Result:
         fibers = {
             k: list(iter_tables(graph.blocks[k])) for k in set(graph.block_of[:count].tolist())
         }
-        images: Counter[Any] = Counter(
+        images: Counter[Table | None] = Counter(
             layout.unpad(state, completion)
             for state, block in zip(graph.states.views[:count], graph.block_of, strict=False)
             for completion in fibers[block]
@@ -85,7 +81,8 @@ def check_unpadding(graph: ExchangeGraph, id: str) -> Result:
         )
         del images[None]
         tables = Counter(iter_tables(graph.margins))
-        for table in sorted((images - tables) + (tables - images))[:1]:
+        if images != tables:
+            table = min(z for z in {*images, *tables} if z is not None and images[z] != tables[z])
             tally.that(False, {"table": table, "successful pairs": images[table]})
         how = "unpadding is a bijection"
     else:
@@ -99,15 +96,10 @@ def check_unpadding(graph: ExchangeGraph, id: str) -> Result:
         tally.that(found == graph.tables, {"successful pairs": found, "tables": graph.tables})
         how = "unpadding is a bijection, by counting"
     sizes = graph.fiber_sizes
-    span = brief(sizes.min()) + f" to {brief(sizes.max())}" * (len(set(sizes)) > 1)
-    return tally.result(
-        f"f = {span}, Z₀ = {brief(graph.transversal_mass)}, Λ = {brief(graph.total_mass)}; "
-        + (
-            f"{how}, so a stationary trial is uniform on success"
-            if tally.is_true
-            else "no bijection"
-        )
-    )
+    span = " to ".join(map(brief, sorted({sizes.min(), sizes.max()})))
+    masses = f"f = {span}, Z₀ = {brief(graph.transversal_mass)}, Λ = {brief(graph.total_mass)}"
+    found_text = f"{how}, so a stationary trial is uniform on success"
+    return tally.result(f"{masses}; {found_text if tally.is_true else 'no bijection'}")
 
 
 def check_connected(graph: ExchangeGraph, id: str) -> Result:

@@ -5,7 +5,7 @@ digits are within reach, floats then look for a *lean* one, since numerators gro
 Nothing here decides a verdict: the chosen schedule is checked like any other.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,7 +21,9 @@ from tablelaw.enumerate.paper.parameters import (
     Settings,
     default_accuracy,
     dimension_bound,
+    evaluated,
 )
+from tablelaw.enumerate.spaces.counting import count_tables
 from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.enclosure import Ball, ball, precise, two_to
 from tablelaw.exact.numbers import approximate, lg
@@ -29,7 +31,9 @@ from tablelaw.laws.law import Law
 from tablelaw.markov.mixing_bounds import ceiling, trials_for
 from tablelaw.runtime.budget import Budget, budget, current_budget, fits, require
 from tablelaw.runtime.errors import OverBudget
+from tablelaw.sampler.algorithm import Algorithm
 from tablelaw.verify.bin_chain import BinChain, bin_chains, listing_cost
+from tablelaw.verify.choices import Choices
 from tablelaw.verify.enclosed_stages import least_mass, small_chain_mixing
 from tablelaw.verify.exact_stages import ExactStages, check_chain_parameters
 from tablelaw.verify.kernels import SmallChain
@@ -45,28 +49,28 @@ def quickly() -> AbstractContextManager[Budget]:
     return budget(seconds=min(QUICK_SECONDS, current_budget().seconds))
 
 
-def choose_graph(margins: Margins, settings: Settings) -> ExchangeGraph:
+def choose_graph(margins: Margins, settings: Settings, algorithm: Algorithm) -> ExchangeGraph:
     """The first affordable of: small cells and a real block, small cells alone, anything else."""
     padding = settings.get("L", 1)
     if "U" in settings:
-        return ExchangeGraph(Layout(margins, settings["U"], padding))
+        return algorithm.graph(Layout(margins, settings["U"], padding))
     layouts = sorted(distinct_layouts(margins, padding), key=_preference)
     for layout in layouts:
         with suppress(OverBudget), quickly(), budget(min(_MODEST_GRAPH, current_budget().memory)):
-            return _affordable_graph(layout)
+            return _affordable_graph(layout, algorithm)
     refusals = []
     for layout in layouts:
         try:
-            return _affordable_graph(layout)
+            return _affordable_graph(layout, algorithm)
         except OverBudget as refusal:
             refusals.append(refusal)
     raise next(r for r, layout in zip(refusals, layouts, strict=True) if not layout.large_cells)
 
 
-def _affordable_graph(layout: Layout) -> ExchangeGraph:
+def _affordable_graph(layout: Layout, algorithm: Algorithm) -> ExchangeGraph:
     one_block = listing_cost(4**layout.free_cells, layout.free_cells)
     require("the bins of the block", *one_block)
-    graph = ExchangeGraph(layout)
+    graph = algorithm.graph(layout)
     blocks = len(graph.blocks)
     # About eight moves lead from each block to others, and each needs a count.
     seconds = blocks * one_block.seconds + graph.counting_seconds(8 * blocks)
@@ -74,9 +78,23 @@ def _affordable_graph(layout: Layout) -> ExchangeGraph:
     return graph
 
 
-def _preference(layout: Layout) -> tuple[int, int, int]:
-    every_stage = layout.small_cells and layout.free_cells
-    return 0 if every_stage else 2 if layout.large_cells else 1, layout.free_cells, layout.U
+def _preference(layout: Layout) -> tuple[bool, bool, int, int]:
+    has_every_stage = bool(layout.small_cells and layout.free_cells)
+    has_lone_block = not has_every_stage and bool(layout.large_cells)
+    return not has_every_stage, has_lone_block, layout.free_cells, layout.U
+
+
+def tuned_settings(
+    margins: Margins, choices: Choices, layout_for: Callable[[Settings], Layout]
+) -> dict[str, int]:
+    """The value of each formula that was set, where the parameters left unset are tuned."""
+
+    def completed(settings: Settings) -> Parameters:
+        layout = layout_for(settings)
+        chosen = {"C": layout.least_capacity, **settings}
+        return starting_values(margins, count_tables(margins), 1, choices.accuracy, chosen)
+
+    return evaluated(choices.settings, margins, choices.accuracy, completed)
 
 
 def starting_values(
@@ -162,7 +180,8 @@ class Tuner:
         # enclosure of the final law is sharp at both ends.
         error = goal * success / 1024
         schedule, lingers = {"J_o": trials_for(success, goal / 4)}, arb(0)
-        if len(graph.states) > 1 and not ("T" in self.settings and not self.bin_chains):
+        needs_mixing = "T" not in self.settings or self.bin_chains
+        if len(graph.states) > 1 and needs_mixing:
             mixing = small_chain_mixing(self.small_chain, self.constants.q_s)
             schedule["T"] = mixing.steps_for(error)
             lingers = min(arb(schedule["T"]), mixing.memory(least_mass(self.small_chain)))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import product
-from typing import Any
 
 import numpy as np
 from gmpy2 import mpz
@@ -78,7 +77,7 @@ class Bins:
 
     @cached_property
     def slopes(self) -> Integers:
-        return self.directions * integers(self.widths)[:, None]
+        return np.multiply(self.directions, integers(self.widths)[:, None], dtype=object)
 
     def strain(self, entries: Integers) -> tuple[Integers, Integers]:
         """A·(−T − allowance/B) for each cell, as numerators and denominators.
@@ -87,7 +86,7 @@ class Bins:
         """
         return self.A * (-entries * self.B - self.allowance * self.scales), self.scales * self.B
 
-    def exponents(self, corners: Any) -> Integers:
+    def exponents(self, corners: Sequence[Bin] | Integers) -> Integers:
         """E_v of (5.6) for each row v of `corners`."""
         entries = self.origin + np.asarray(corners, object) @ self.slopes
         numerators, denominators = self.strain(entries)

@@ -1,18 +1,62 @@
-"""The edges between listed states, all at once.
+"""The edges between listed states: by any rule, or the paper's (`Layout.neighbours`) all at once.
 
 Two states differ by a unit exchange exactly when adding one unit to each gives the same vector
 with a single positive cell, or (for two defects) taking one from each gives the same vector
 with a single negative cell. So each state gets a few integer keys, and sorting finds the cliques.
 """
 
+from collections.abc import Callable
 from itertools import accumulate
 from operator import mul
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
+from tablelaw.enumerate.paper.layout import Layout, Views
 from tablelaw.enumerate.paper.states import NONE, States
 from tablelaw.exact.arrays import Indices
+from tablelaw.exact.numbers import outcome_text
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import PYTHON_STEP
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.progress import track
+
+NeighbourRule = Callable[[Layout, Views], list[Views]]
+
+
+class Edges(NamedTuple):
+    """Edge k joins `heads[k]` < `tails[k]`. The first `exchanges` edges are unit exchanges."""
+
+    heads: Indices
+    tails: Indices
+    exchanges: int
+
+
+def papers_edges(states: States) -> Edges:
+    keys = Keys(states)
+    exchanges, repairs = unit_exchanges(states, keys), distant_repairs(states, keys)
+    heads, tails = map(np.concatenate, zip(exchanges, repairs, strict=True))
+    return Edges(heads, tails, len(exchanges[0]))
+
+
+def edges_by_rule(states: States, rule: NeighbourRule) -> Edges:
+    """For a rule that gives feasible states. It must give each edge from both ends."""
+    steps = 40 * len(states) * (len(states.layout.small_cells) + 1) ** 2
+    require(f"asking {len(states):,} states for their neighbours", 0, PYTHON_STEP.seconds(steps))
+    views, index = states.views, states.index
+    asked = track(enumerate(views), "neighbours", len(views))
+    moves = {(x, index[other]) for x, state in asked for other in rule(states.layout, state)}
+    if one_way := [(x, y) for x, y in moves if (y, x) not in moves]:
+        source, target = (outcome_text(views[end]) for end in min(one_way))
+        raise InputError(
+            f"on {states.layout.margins}, the variant's neighbours are one-way: {target} is a "
+            f"neighbour of {source}, but not the other way round"
+        )
+    pairs = np.array(sorted((x, y) for x, y in moves if x < y), np.int64).reshape(-1, 2)
+    doubled = np.hstack(states.offsets)
+    is_exchange = abs(doubled[pairs[:, 0]] - doubled[pairs[:, 1]]).sum(axis=1) == 2
+    heads, tails = pairs[np.argsort(~is_exchange, kind="stable")].T
+    return Edges(heads, tails, int(is_exchange.sum()))
 
 
 class Keys:
@@ -47,7 +91,7 @@ def unit_exchanges(states: States, keys: Keys) -> tuple[Indices, Indices]:
     return np.concatenate(heads), np.concatenate(tails)
 
 
-def _cliques(parts: list[Any], owners: Indices) -> list[tuple[Indices, Indices]]:
+def _cliques(parts: list[Indices], owners: Indices) -> list[tuple[Indices, Indices]]:
     """All pairs of owners whose keys are equal."""
     # The owner goes in a key's low bits, so that a plain sort does the work of an argsort.
     keys, spare = np.concatenate(parts), int(owners.max(initial=0)).bit_length()

@@ -1,36 +1,46 @@
 """The exchange graph: feasible states, their weights f, and the edges between them."""
 
+import re
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tablelaw.enumerate.paper.edges import Keys, distant_repairs, unit_exchanges
+from tablelaw.enumerate.paper.edges import (
+    NeighbourRule,
+    edges_by_rule,
+    papers_edges,
+)
 from tablelaw.enumerate.paper.layout import Layout
-from tablelaw.enumerate.paper.parameters import Settings, paper_parameters
 from tablelaw.enumerate.paper.states import States
 from tablelaw.enumerate.spaces.counting.choice import count_checked, plan_count
-from tablelaw.enumerate.spaces.margins import Margins, as_margins
+from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.arrays import Integers, integers
 from tablelaw.exact.numbers import brief, integer_text, outcome_text
+from tablelaw.exact.result import alterations_json, alterations_text
 from tablelaw.markov.network import Network
 from tablelaw.runtime.budget import require, roughly
-from tablelaw.runtime.display import html_table, text_table
+from tablelaw.runtime.costs import LIBRARY_CALL
+from tablelaw.runtime.display import Grid, Shown, View
+from tablelaw.runtime.planted import planted_now
 from tablelaw.runtime.progress import track
-from tablelaw.runtime.storage import PathLike, whole_file
+from tablelaw.runtime.storage import PathLike, write_text
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
-class ExchangeGraph:
-    """Edge k joins `heads[k]` < `tails[k]`. The first `exchanges` edges are unit exchanges."""
+class ExchangeGraph(Shown):
+    """`heads`, `tails` and `exchanges` are those of its `Edges`: the paper's, or else `rule`'s."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(
+        self, layout: Layout, rule: NeighbourRule | None = None, variant: str | None = None
+    ) -> None:
         self.layout, self.margins = layout, layout.margins
+        self.variant, self.fault = variant, planted_now()
         self.states = States(layout)
-        keys = Keys(self.states)
-        exchanges, repairs = unit_exchanges(self.states, keys), distant_repairs(self.states, keys)
-        self.exchanges = len(exchanges[0])
-        self.heads = np.concatenate([exchanges[0], repairs[0]])
-        self.tails = np.concatenate([exchanges[1], repairs[1]])
+        edges = edges_by_rule(self.states, rule) if rule else papers_edges(self.states)
+        self.heads, self.tails, self.exchanges = edges
         residuals, self.block_of = self.states.residual_blocks
         self.blocks = [layout.padded(block) for block in residuals]
         self._counts: dict[Margins, int] = {}
@@ -44,7 +54,9 @@ class ExchangeGraph:
 
     def counting_seconds(self, blocks: int) -> float:
         """About how long it takes to count this many blocks like the graph's own."""
-        return blocks * (plan_count(self.blocks[0].rows, self.blocks[0].cols).seconds + 2e-5)
+        return blocks * (
+            plan_count(self.blocks[0].rows, self.blocks[0].cols).seconds + LIBRARY_CALL.seconds(10)
+        )
 
     @property
     def tables(self) -> int:
@@ -79,7 +91,8 @@ class ExchangeGraph:
     @cached_property
     def max_degree(self) -> int:
         size = len(self.states)
-        return int(sum(np.bincount(e, minlength=size) for e in (self.heads, self.tails)).max())  # type: ignore[union-attr]
+        as_head, as_tail = (np.bincount(ends, minlength=size) for ends in (self.heads, self.tails))
+        return int((as_head + as_tail).max())
 
     @cached_property
     def network(self) -> Network:
@@ -111,12 +124,12 @@ class ExchangeGraph:
     def connected(self) -> bool:
         return self.components == 1
 
-    def to_networkx(self) -> Any:
+    def to_networkx(self) -> "nx.Graph":
         """Nodes have `x`, `q`, `kind` and `weight` (f). Edges have `exchange` and `repair`."""
         import networkx as nx
 
         require(f"a networkx graph of {roughly(len(self.heads))} edges", 1500 * len(self.heads))
-        graph = nx.Graph()
+        graph = nx.Graph(**alterations_json(self.variant, self.fault))
         views = self.states.views
         for node, (state, weight) in enumerate(zip(views, self.weights, strict=True)):
             kind = "transversal" if node < self.states.transversals else "defect"
@@ -134,8 +147,11 @@ class ExchangeGraph:
         for _, node in graph.nodes(data=True):
             node.update({view: outcome_text(node[view]) for view in "xq"})
             node["f"] = integer_text(node.pop("weight"))
-        with whole_file(path) as file:
-            nx.write_graphml(graph, file)
+        # networkx writes Python's True and False, which XML Schema does not allow.
+        text = re.sub(
+            ">(True|False)<", lambda m: m[0].lower(), "\n".join(nx.generate_graphml(graph))
+        )
+        write_text(path, f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n')
 
     def figures(self) -> dict[str, int]:
         return {
@@ -149,28 +165,9 @@ class ExchangeGraph:
             "connected": self.connected,
         }
 
-    def _display(self) -> tuple[str, list[tuple[str, str]]]:
-        rows = [
-            (name.replace("_", " "), ("no", "yes")[n] if name == "connected" else brief(n))
-            for name, n in self.figures().items()
-        ]
-        return f"exchange graph of {self.margins}: {self.layout.describe()}", rows
-
-    def __repr__(self) -> str:
-        heading, (first, *rows) = self._display()
-        return f"{heading}\n{text_table(first, rows)}"
-
-    def _repr_html_(self) -> str:
-        heading, rows = self._display()
-        return html_table(heading, ("figure", "value"), rows)
-
-
-def exchange_graph(rows: Any, cols: Any = None, settings: Settings | None = None) -> ExchangeGraph:
-    """The graph of section 2, with the paper's U and L unless `settings` gives others.
-
-    >>> len(exchange_graph([2, 2], [2, 2]).states)
-    27
-    """
-    margins = as_margins(rows, cols)
-    parameters = paper_parameters(margins, None, 1, settings)
-    return ExchangeGraph(Layout(margins, parameters.U, parameters.L))
+    def view(self) -> View:
+        figures = {name.replace("_", " "): brief(n) for name, n in self.figures().items()}
+        figures["connected"] = "yes" if self.connected else "no"
+        altered = alterations_text(self.variant, self.fault)
+        heading = f"exchange graph of {self.margins}{altered}: {self.layout.describe()}"
+        return [heading, Grid((), list(figures.items()))]

@@ -10,7 +10,6 @@ from gmpy2 import mpq
 
 from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.exact.enclosure import Enclosure, Value
-from tablelaw.exact.numbers import Rational
 
 _DEEPEST = 256  # bins lighter than 2^(−_DEEPEST) are bounded together
 
@@ -39,8 +38,8 @@ class Layers:
         # No layer past the first is longer than this.
         self._longest = max([0, *(-(-d // r) for _, r, d in rising)])
 
-    def _weight_range(self) -> tuple[Rational, Rational]:
-        listed = sum(mpq(stop - start, 1 << exponent) for start, stop, exponent in self.runs)
+    def _weight_range(self) -> tuple[mpq, mpq]:
+        listed = mpq(sum(mpq(stop - start, 1 << exponent) for start, stop, exponent in self.runs))
         return listed, listed + mpq(min(self.unlisted, 2 * self._longest), 2 << _DEEPEST)
 
     def total_weight(self) -> Value:
@@ -58,7 +57,7 @@ class Layers:
             return 1 / low
         return Enclosure.between(1 / max(high, mpq(2 * self._longest)), 1 / low)
 
-    def _worst_prefix_cut(self, total: Rational) -> Rational:
+    def _worst_prefix_cut(self, total: mpq) -> mpq:
         worst = before = mpq(0)
         for start, stop, exponent in self.runs:
             weight = mpq(1, 1 << exponent)

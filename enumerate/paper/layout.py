@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tablelaw.enumerate.paper.parameters import insist
 from tablelaw.enumerate.spaces.margins import Margins, Table
+from tablelaw.exact.numbers import counted
 
 Cell = tuple[int, int]
 
@@ -132,9 +133,15 @@ class Layout:
         return Views(values, values)
 
     def neighbours(self, state: Views) -> list[Views]:
-        """The states joined to a feasible `state`, in lexicographic order."""
-        candidates = {*self._exchanges(state), *self._repair_partners(state)}
-        return sorted(other for other in candidates if other != state and self.is_feasible(other))
+        """The states that the paper joins to a feasible `state`, in lexicographic order."""
+        return self._feasible({*self._exchanges(state), *self._repair_partners(state)} - {state})
+
+    def exchanges(self, state: Views) -> list[Views]:
+        """Those of its neighbours that are one unit exchange away."""
+        return self._feasible(set(self._exchanges(state)) - {state})
+
+    def _feasible(self, candidates: set[Views]) -> list[Views]:
+        return sorted(filter(self.is_feasible, candidates))
 
     def _exchanges(self, state: Views) -> Iterator[Views]:
         cells = range(len(self.small_cells))
@@ -160,7 +167,7 @@ class Layout:
 
     def describe(self) -> str:
         block = "a {}×{} block".format(*self.block_shape) if self.large_cells else "no block"
-        return f"{len(self.small_cells)} small cell{'s' * (len(self.small_cells) != 1)} and {block}"
+        return f"{counted(len(self.small_cells), 'small cell')} and {block}"
 
     def __repr__(self) -> str:
         return f"Layout({self.margins}: {self.describe()})"

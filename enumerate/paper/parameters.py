@@ -2,15 +2,21 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 from typing import Any
 
-from tablelaw.enumerate.spaces.margins import Margins, as_count, as_margins
+from tablelaw.enumerate.paper.formulas import Formula
+from tablelaw.enumerate.spaces.margins import Lines, Margins, as_count, as_margins
 from tablelaw.exact.json_forms import parameters_json
 from tablelaw.exact.numbers import brief, lg
+from tablelaw.runtime.arguments import expect
 from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import PYTHON_STEP
 from tablelaw.runtime.errors import InputError, ParameterError
 
 Settings = Mapping[str, int]
+Formulas = Mapping[str, int | Formula]  # settings that may still depend on the instance
+GivenSettings = Mapping[str, int | str | Formula]  # as users write them
 
 GRAPH = ("U", "L", "C")
 CHAIN = ("q_s", "T", "J_o")
@@ -18,6 +24,8 @@ DENSE = ("B", "A", "allowance", "q_bin", "H", "J_D", "offset_bits")
 SETTABLE = (*GRAPH, *CHAIN, *DENSE, "D")
 DENSE_SCHEDULE = ("H", "J_D", "offset_bits")
 SCHEDULES = ("T", "J_o", *DENSE_SCHEDULE)
+
+_MOST_ROUNDS, _LONGEST_ACCURACY = 40, 1000  # before formulas are taken to grow for ever
 
 # In an order in which each uses only those before it. `p.lg` lets sympy read them too.
 PAPER_FORMULAS: dict[str, Callable[[Any], Any]] = {
@@ -36,6 +44,11 @@ PAPER_FORMULAS: dict[str, Callable[[Any], Any]] = {
     "offset_bits": lambda p: 4 * (p.h + p.d),
     "D": lambda p: p.d**6 * p.b**2,
 }
+
+
+def bit_size(p: "Parameters | SimpleNamespace") -> int:
+    """b."""
+    return int(p.d + lg(p.C + 2))
 
 
 def dense_accuracy(p: Any) -> Any:
@@ -81,7 +94,7 @@ class Parameters:
 
     @property
     def b(self) -> int:
-        return self.d + lg(self.C + 2)
+        return bit_size(self)
 
     @property
     def h(self) -> int:
@@ -104,7 +117,7 @@ class Parameters:
     def text(self, names: Iterable[str] = SETTABLE) -> str:
         """The values, with a star on each that follows the paper's formula."""
         return " ".join(
-            f"{name}={brief(value).lstrip('≈')}{'*' * self.are_the_papers([name])}"
+            f"{name}={brief(value).lstrip('≈')}{'*' if self.are_the_papers([name]) else ''}"
             for name, value in self.values(names).items()
         )
 
@@ -113,18 +126,60 @@ class Parameters:
 
 
 def paper_parameters(
-    rows: Any, cols: Any = None, accuracy: int | None = None, settings: Settings | None = None
+    rows: Margins | Lines,
+    cols: Lines | None = None,
+    accuracy: int | None = None,
+    settings: GivenSettings | None = None,
 ) -> Parameters:
     """The paper's value for all that `settings` leaves unset. The accuracy defaults to 2D."""
-    margins, settings = as_margins(rows, cols), checked_settings(settings)
-    parameters = Parameters(
-        dimension_bound(margins), margins.total, checked_accuracy(accuracy) or 1
+    margins, accuracy = as_margins(rows, cols), checked_accuracy(accuracy)
+    return paper_values(margins, accuracy, checked_settings(settings))
+
+
+def paper_values(margins: Margins, accuracy: int | None, formulas: Formulas) -> Parameters:
+    def completed(settings: Settings, k: int | None = accuracy) -> Parameters:
+        values = SimpleNamespace(d=dimension_bound(margins), N=margins.total, k=k or 1, lg=lg)
+        for name, formula in PAPER_FORMULAS.items():
+            setattr(values, name, settings[name] if name in settings else formula(values))
+            if name == "C":
+                values.b = bit_size(values)
+                values.h = dense_accuracy(values)
+        if k is None:
+            return completed(settings, default_accuracy(values.D))
+        return Parameters(**{name: getattr(values, name) for name in ("d", "N", "k", *SETTABLE)})
+
+    return completed(evaluated(formulas, margins, accuracy, completed))
+
+
+def evaluated(
+    formulas: Formulas,
+    margins: Margins,
+    accuracy: int | None,
+    completed: Callable[[Settings], Parameters],
+) -> dict[str, int]:
+    """Each formula's value on `margins`. `completed` adds the values that are not set.
+
+    b, k and h follow from the parameters in turn, so the least values that agree are sought.
+    """
+    used = {v for each in formulas.values() if isinstance(each, Formula) for v in each.variables}
+    known = Parameters(dimension_bound(margins), margins.total, accuracy or default_accuracy(0))
+    settings: dict[str, int] = {}
+    for _ in range(_MOST_ROUNDS):
+        before = settings
+        settings = {n: f(known) if isinstance(f, Formula) else f for n, f in formulas.items()}
+        if used <= {"d", "N"} or settings == before:
+            bits = max(settings.get("q_s", 0), settings.get("q_bin", 0))
+            require(
+                f"making proposals of {brief(bits)} bits", seconds=PYTHON_STEP.seconds(10 * bits**2)
+            )
+            return settings
+        known = completed(settings)
+        if known.k.bit_length() > _LONGEST_ACCURACY:
+            break
+    raise ParameterError(
+        "the formulas have no values that agree, since b follows C, and k follows D; "
+        "set C to a number, or give --accuracy"
     )
-    for name, formula in PAPER_FORMULAS.items():
-        parameters = parameters.with_values({name: settings.get(name, formula(parameters))})
-    if accuracy is None:
-        return paper_parameters(margins, None, default_accuracy(parameters.D), settings)
-    return parameters
 
 
 def parameters_about(parameters: Parameters, names: Iterable[str] | None = None) -> dict[str, Any]:
@@ -140,24 +195,27 @@ def default_accuracy(correction_bits: int) -> int:
     return max(8, 2 * correction_bits)
 
 
-def checked_accuracy(accuracy: Any) -> int | None:
+def checked_accuracy(accuracy: int | None) -> int | None:
     if accuracy is not None and as_count(accuracy, "the accuracy") < 1:
         raise InputError("the accuracy must be at least 1")
     return None if accuracy is None else int(accuracy)
 
 
-def checked_settings(settings: Mapping[str, Any] | None) -> dict[str, int]:
+def checked_settings(settings: GivenSettings | None) -> dict[str, int | Formula]:
+    expect(settings, Mapping | None, "settings", 'a mapping such as {"T": 256, "U": "d^5"}')
     for name in settings or {}:
         if name not in SETTABLE:
             reason = "is derived from the others" if name in ("d", "b", "h", "R") else "is unknown"
             reason = "is set by --accuracy" if name in ("k", "K") else reason
             raise InputError(f"parameter {name!r} {reason}; choose from {', '.join(SETTABLE)}")
-    values = {
-        name: as_count(value, f"parameter {name}") for name, value in (settings or {}).items()
-    }
-    bits = max(values.get("q_s", 0), values.get("q_bin", 0))
-    require(f"making proposals of {brief(bits)} bits", seconds=bits**2 // 10**6)
-    return values
+    return {name: _checked_value(name, value) for name, value in (settings or {}).items()}
+
+
+def _checked_value(name: str, value: int | str | Formula) -> int | Formula:
+    formula = Formula(value) if isinstance(value, str) else value
+    if not isinstance(formula, Formula):
+        return as_count(value, f"parameter {name}")
+    return formula if formula.variables else formula(None)
 
 
 def insist(condition: bool, statement: str, found: str) -> None:

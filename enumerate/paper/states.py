@@ -8,7 +8,6 @@ So all states come from mn + 1 listings of partial tables, which have no dead en
 
 from functools import cached_property
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -107,7 +106,7 @@ def lowered_margins(margins: Margins, cell: Cell, amount: int = 1) -> Margins:
     return Margins.unchecked(tuple(rows), tuple(cols))
 
 
-def _expand(counts: Any) -> tuple[Indices, Indices]:
+def _expand(counts: Indices) -> tuple[Indices, Indices]:
     """For `counts[k]` children of each k: each child's parent, and its rank among its siblings."""
     parents = np.repeat(np.arange(len(counts)), counts)
     return parents, np.arange(len(parents)) - (np.cumsum(counts) - counts)[parents]

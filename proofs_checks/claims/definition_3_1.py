@@ -4,7 +4,7 @@ from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import Claim
 from tablelaw.proofs_checks.displays import Display, defect_pattern, patterns
 from tablelaw.proofs_checks.instance import Instance
-from tablelaw.proofs_checks.softened import ETAS, box_note, softened
+from tablelaw.proofs_checks.softened import ETAS, on_the_box, softened
 
 claim = Claim("definition-3.1", "Softened weights")
 
@@ -23,7 +23,7 @@ def softened_weights(instance: Instance, tally: Tally) -> Result:
         constant = weights[0].shown(cells)(pattern)
         positive = weights[ETAS[tally.cases % len(ETAS)]].shown(cells)(pattern) > 0
         tally.that(positive and constant == f, {"state": state, "f": f, "constant term": constant})
-    return tally.result(box_note(instance), possible=possible)
+    return on_the_box(instance, tally, possible)
 
 
 def _near_feasible(instance: Instance, U: int, most: int) -> list[Display]:

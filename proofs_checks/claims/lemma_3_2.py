@@ -1,6 +1,7 @@
 from collections import defaultdict
-from collections.abc import Sequence
-from math import prod
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import mul
 
 import numpy as np
 from gmpy2 import mpq
@@ -12,7 +13,7 @@ from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import Claim
 from tablelaw.proofs_checks.displays import Display, count_displays, displays
 from tablelaw.proofs_checks.instance import Instance
-from tablelaw.proofs_checks.softened import ETAS, Slice, box_note, softened
+from tablelaw.proofs_checks.softened import ETAS, Slice, on_the_box, softened
 
 claim = Claim("lemma-3.2", "The signature, with no cell summed")
 
@@ -41,7 +42,7 @@ def signature(instance: Instance, tally: Tally) -> Result:
     cases, possible = instance.shared(_cases)
     for phi, display in cases:
         has_signature(tally, phi, display)
-    return tally.result(box_note(instance), possible=possible)
+    return on_the_box(instance, tally, possible)
 
 
 @claim.part("identity")
@@ -55,9 +56,11 @@ def identity(instance: Instance, tally: Tally) -> Result:
         active = [k for k in range(len(display)) if rng.random() < share]
         witness = {"η": phi.weights.eta, "display": display, "active": active}
         tally.that(_factors_as_stated(phi, display, active), witness)
-    return tally.result(
-        box_note(instance), possible=possible * 4 ** len(cases[0][0].cells) if cases else 0
-    )
+    return on_the_box(instance, tally, possible * 4 ** len(cases[0][0].cells) if cases else 0)
+
+
+def _product(factors: Iterable[mpq]) -> mpq:
+    return reduce(mul, factors, mpq(1))
 
 
 def _factors_as_stated(phi: Slice, display: Display, active: Sequence[int]) -> bool:
@@ -76,21 +79,22 @@ def _factors_as_stated(phi: Slice, display: Display, active: Sequence[int]) -> b
         at_display *= factors[0]
         if G := frozenset(inside).intersection(live):
             psi[G] = [old * new for old, new in zip(psi[G], factors, strict=True)]
-    gamma = {G: p0 * p2 / p1**2 for G, (p0, p1, p2) in psi.items()}
-    a = {G: (1 - gamma[G]) * prod(gamma[other] for other in gamma if other > G) for G in gamma}
+    gamma = {G: mpq(p0 * p2, p1**2) for G, (p0, p1, p2) in psi.items()}
+    a = {G: (1 - gamma[G]) * _product(gamma[other] for other in gamma if other > G) for G in gamma}
     if not all(0 < gamma[G] <= 1 and a[G] >= 0 for G in gamma):
         return False
     sets = {i: [G for G in psi if i in G] for i in live}
-    alpha = {i: prod(psi[G][1] / psi[G][0] for G in sets[i]) for i in live}
+    alpha = {i: _product(mpq(psi[G][1], psi[G][0]) for G in sets[i]) for i in live}
     matrix = phi.two_removals(display, active)
     for (row, col), entry in np.ndenumerate(matrix):
-        i, h, expected = active[row], active[col], 0
+        i, h, expected = active[row], active[col], mpq(0)
         if i in sets and h in sets:
             common = [G for G in sets[i] if h in G]
-            K = prod(gamma[G] for G in common)
+            K = _product(gamma[G] for G in common)
             if 1 - sum(a[G] for G in common) != K:
                 return False
-            expected = 0 if i == h and display[i] == 1 else at_display * alpha[i] * K * alpha[h]
+            if i != h or display[i] > 1:
+                expected = at_display * alpha[i] * K * alpha[h]
         if entry != expected:
             return False
     return True

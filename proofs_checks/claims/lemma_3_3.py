@@ -1,8 +1,8 @@
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from tablelaw.exact.arrays import Rationals
 from tablelaw.exact.enclosure import Enclosure
 from tablelaw.exact.inertia import (
     greatest_multiple,
@@ -17,7 +17,7 @@ from tablelaw.proofs_checks.claim import Claim
 from tablelaw.proofs_checks.displays import count_displays, displays, shown_sets
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.proofs_checks.pair_summation import Pair
-from tablelaw.proofs_checks.softened import ETAS, box_note, softened
+from tablelaw.proofs_checks.softened import ETAS, on_the_box, softened
 
 claim = Claim("lemma-3.3", "Summing one balanced pair")
 
@@ -36,19 +36,19 @@ class _Case:
         }
 
     @cached_property
-    def basis(self) -> Any:
+    def basis(self) -> Rationals:
         return null_basis(self.pair.all_S.sum(axis=0))
 
     @cached_property
-    def g(self) -> list[Any]:
+    def g(self) -> list[Rationals]:
         return self.pair.g(self.basis)
 
     @cached_property
-    def squares(self) -> list[Any]:
+    def squares(self) -> list[Rationals]:
         """u_j·g_j², indexed as g is."""
         return [np.outer(self.pair.u(j) * g, g) for j, g in enumerate(self.g)]
 
-    def restricted(self, matrix: Any) -> Any:
+    def restricted(self, matrix: Rationals) -> Rationals:
         return restricted(matrix, self.basis)
 
 
@@ -92,7 +92,7 @@ def blocks(instance: Instance, tally: Tally) -> Result:
             for l in range(pair.total)
         )
         tally.that(true, case.witness)
-    return tally.result(box_note(instance), possible=sum(possible.values()))
+    return on_the_box(instance, tally, sum(possible.values()))
 
 
 @claim.part("second-difference")
@@ -111,7 +111,7 @@ def second_difference(instance: Instance, tally: Tally) -> Result:
             )
         ]
         tally.that(not false_at, case.witness | {"j": false_at})
-    return tally.result(box_note(instance), possible=sum(possible.values()))
+    return on_the_box(instance, tally, sum(possible.values()))
 
 
 @claim.part("weighted-sum")
@@ -121,7 +121,7 @@ def weighted_sum(instance: Instance, tally: Tally) -> Result:
     cases, possible = instance.shared(_cases)
     best: Enclosure | None = None
     for case in (case for case in cases if case.spills):
-        squares = sum(case.squares)
+        squares = np.sum(case.squares, axis=0)
         form = -case.restricted(case.pair.weighted_V)
         if not is_semidefinite(form - 2 * squares):
             tally.that(False, case.witness)
@@ -132,7 +132,7 @@ def weighted_sum(instance: Instance, tally: Tally) -> Result:
         else:
             best = greatest_multiple(squares, form, 2)
             tally.at_least(best, 2, case.witness)
-    return tally.result(box_note(instance), possible=possible[True])
+    return on_the_box(instance, tally, possible[True])
 
 
 @claim.part("signature")
@@ -140,6 +140,6 @@ def signature(instance: Instance, tally: Tally) -> Result:
     """For D′ = B′, ΣV_j has at most one positive eigenvalue."""
     cases, possible = instance.shared(_cases)
     for case in (case for case in cases if not case.spills):
-        total = sum(map(case.pair.V, case.pair.shown_values))
+        total = np.sum([case.pair.V(j) for j in case.pair.shown_values], axis=0)
         tally.that(positive_eigenvalues(total) <= 1, case.witness)
-    return tally.result(box_note(instance), possible=possible[False])
+    return on_the_box(instance, tally, possible[False])

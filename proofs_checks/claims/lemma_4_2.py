@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
@@ -16,9 +16,9 @@ from tablelaw.proofs_checks.claim import Claim
 from tablelaw.proofs_checks.exposure import contexts
 from tablelaw.proofs_checks.flow import Flow, transport_bound
 from tablelaw.proofs_checks.instance import Instance
-from tablelaw.proofs_checks.softened import ETAS, box_note, softened
+from tablelaw.proofs_checks.softened import ETAS, on_the_box, softened
 from tablelaw.runtime.budget import require
-from tablelaw.runtime.costs import seconds_for
+from tablelaw.runtime.costs import PYTHON_STEP
 from tablelaw.runtime.progress import track
 
 claim = Claim("lemma-4.2", "Transport between adjacent children")
@@ -30,7 +30,7 @@ class Transport(NamedTuple):
     best: Value | None
     lighter: int  # min(z₋, z₊)
     sharp_bound: Rational  # of (4.8)
-    witness: dict[str, Any]
+    witness: dict[str, object]
 
 
 def transports(instance: Instance) -> list[Transport]:
@@ -44,7 +44,7 @@ def transports(instance: Instance) -> list[Transport]:
     )
     branching = [context for context in instance.shared(contexts) if len(context.masses) > 1]
     work = sum(len(c.masses) * (len(c.states) + 100) + whole.size // 200 for c in branching)
-    require("the effective resistances", seconds=seconds_for(work, 100_000))
+    require("the effective resistances", seconds=PYTHON_STEP.seconds(100 * work))
     for context in track(branching, "resistances", len(branching)):
         inside = np.zeros(whole.size, bool)
         inside[context.states] = True
@@ -69,12 +69,12 @@ def transports(instance: Instance) -> list[Transport]:
     return found
 
 
-def _finite(instance: Instance, tally: Tally) -> Iterator[Transport]:
+def _finite(instance: Instance, tally: Tally) -> Iterator[tuple[Value, Transport]]:
     for case in instance.shared(transports):
         if case.best is None:
             tally.that(False, case.witness | {"problem": "no unit exchanges join the children"})
         else:
-            yield case
+            yield case.best, case
 
 
 @claim.part("transport")
@@ -82,8 +82,8 @@ def transport(instance: Instance, tally: Tally) -> Result:
     """(4.1) min(z₋,z₊)(H₋ − H₊)² ≤ (2 + 2d(U+1)²)·E_σ(H) for every H. The best constant, from an
     effective resistance, is reported."""
     p = instance.constants
-    for case in _finite(instance, tally):
-        tally.at_most(scaled(case.best, case.lighter), 2 + 2 * p.d * (p.U + 1) ** 2, case.witness)
+    for best, case in _finite(instance, tally):
+        tally.at_most(scaled(best, case.lighter), 2 + 2 * p.d * (p.U + 1) ** 2, case.witness)
     return tally.result(idle="no context has two children")
 
 
@@ -91,12 +91,12 @@ def transport(instance: Instance, tally: Tally) -> Result:
 def unsoftened(instance: Instance, tally: Tally) -> Result:
     """(4.8) with the weights f: (H₋ − H₊)² ≤ (1/z₋ + 1/z₊ + 2(U+1)²Σc_t/(z₋z₊))·E_σ(H) for every
     H. The best constant is reported."""
-    for case in _finite(instance, tally):
-        tally.at_most(case.best, case.sharp_bound, case.witness)
+    for best, case in _finite(instance, tally):
+        tally.at_most(best, case.sharp_bound, case.witness)
     return tally.result(idle="no context has two children")
 
 
-@claim.part("flow")
+@claim.part("flow", about=("neighbours",))
 def flow(instance: Instance, tally: Tally) -> Result:
     """The recursive flow on the softened weights satisfies (4.2) and (4.4) to (4.7), uses no edge
     twice, has the stated divergence at every state, and has energy at most its leaves' potentials.
@@ -114,8 +114,8 @@ def flow(instance: Instance, tally: Tally) -> Result:
         else:
             tally.at_most(built.energy, built.bound, witness, cases=1)
     possible = len(ETAS) * ((U + 1) ** cells - 1)
-    note = f"{counted(identities, 'step')} tested; {box_note(instance)}"
-    return tally.result(note, possible=possible, idle="no small cell")
+    note = f"{counted(identities, 'step')} tested"
+    return on_the_box(instance, tally, possible, note, idle="no small cell")
 
 
 def _roots(
@@ -126,9 +126,9 @@ def _roots(
     feasible = instance.shared(contexts)
     for depth in range(cells):
         leaves = (U + 1) ** (cells - depth - 1)
-        most = min(instance.effort, 3 * instance.effort // leaves) or int(
-            leaves <= 15 * instance.effort
-        )
+        most = min(instance.effort, 3 * instance.effort // leaves)
+        if leaves <= 15 * instance.effort:
+            most = max(1, most)
         if most >= (U + 1) ** depth * U * len(ETAS):
             yield from product(product(range(U + 1), repeat=depth), range(1, U + 1), ETAS)
             continue

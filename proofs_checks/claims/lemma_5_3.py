@@ -1,19 +1,19 @@
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import product
-from math import prod
 
 import numpy as np
 from flint import arb
 from gmpy2 import mpq
 
 from tablelaw.enumerate.paper.bins import Bins
+from tablelaw.enumerate.paper.parameters import Formulas
 from tablelaw.exact.enclosure import Ball, Enclosure, ball, is_at_most, precise
 from tablelaw.exact.numbers import Rational
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.boxes import Box, disjoint_pieces, interpolated, volume
-from tablelaw.proofs_checks.claim import BIN_CHAIN, Claim
+from tablelaw.proofs_checks.claim import BIN_CHAIN, DENSE_SAMPLER, Claim
 from tablelaw.proofs_checks.instance import Instance
 
 claim = Claim("lemma-5.3", "Prékopa–Leindler on unions of boxes")
@@ -36,18 +36,18 @@ def _geometric_mean(first: Ball, second: Ball, t: Rational) -> Ball:
 
 def _gaussian(boxes: Sequence[Box], centre: Sequence[Rational]) -> Ball:
     """∫ exp(−|x − centre|²), without the constant factor."""
-    return sum(
-        prod(
-            ball(high - c).erf() - ball(low - c).erf()
-            for (low, high), c in zip(box, centre, strict=True)
-        )
-        for box in disjoint_pieces(boxes)
-    )
+    total = arb(0)
+    for box in disjoint_pieces(boxes):
+        mass = arb(1)
+        for (low, high), c in zip(box, centre, strict=True):
+            mass *= ball(high - c).erf() - ball(low - c).erf()
+        total += mass
+    return total
 
 
 @claim.part("boxes", _NEEDS, uses=None)
 @precise()
-def boxes(tally: Tally) -> Result:
+def boxes(_: Formulas, tally: Tally) -> Result:
     """(5.12) If (1−t)S₁ + tS₂ ⊂ S₀ and f₀((1−t)x + ty) ≥ f₁(x)^(1−t)·f₂(y)^t, then
     ∫f₀ ≥ (∫f₁)^(1−t)·(∫f₂)^t. Tried on seeded unions in one to three dimensions: exactly for
     constant weights, equality included, and in closed form for Gaussians with different centres."""
@@ -74,19 +74,18 @@ def _rho_integral(bins: Bins, union: Sequence[Box], splits: int) -> tuple[Ball, 
     """Lower and upper sums, from each cell's extremes on each piece."""
     pieces = list(disjoint_pieces(union, splits))
     ends = np.array(pieces, object)[:, :, :, None] * bins.slopes[None, :, None, :]
-    extremes: tuple[Callable[..., object], ...] = (np.min, np.max)
     sums = []
-    for extreme in extremes:
-        numerators, denominators = bins.strain(bins.origin + np.sum(extreme(ends, axis=2), axis=1))  # type: ignore[call-overload]
-        powers = np.maximum((numerators / denominators).max(axis=1), mpq(0))
+    for extremes in (ends.min(axis=2), ends.max(axis=2)):
+        numerators, denominators = bins.strain(bins.origin + extremes.sum(axis=1))
+        powers = (max(mpq(0), *row) for row in numerators / denominators)
         terms = (
             ball(volume(box)) * arb(2) ** ball(-e) for box, e in zip(pieces, powers, strict=True)
         )
-        sums.append(sum(terms))
+        sums.append(sum(terms, arb(0)))
     return sums[0], sums[1]
 
 
-@claim.part("penalty", _NEEDS, BIN_CHAIN)
+@claim.part("penalty", _NEEDS, BIN_CHAIN, DENSE_SAMPLER)
 @precise()
 def penalty(instance: Instance, tally: Tally) -> Result:
     """(5.13) The same with f₀ = f₁ = f₂ = ρ, on seeded unions of bins of blocks with one or two
@@ -112,6 +111,7 @@ def penalty(instance: Instance, tally: Tally) -> Result:
                     whole, mean, {"block": bins.block, "S₁": first, "S₂": second, "t": t}
                 )
                 break
-    tried = len(_TIMES) * len(instance.some(chains, instance.effort // 25))  # type: ignore[arg-type]
-    note = f"{tried - tally.cases} more were too close to equality to tell" * (tried > tally.cases)
-    return tally.result(note, idle="no block with one or two free cells, or no union that tells")
+    untold = len(_TIMES) * len(instance.some(chains, instance.effort // 25)) - tally.cases
+    note = f"{untold} more were too close to equality to tell" if untold else ""
+    idle = "no block with one or two free cells, or no union that tells"
+    return tally.result(note, possible=len(_TIMES) * len(instance.bin_chains), idle=idle)

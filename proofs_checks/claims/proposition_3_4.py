@@ -4,7 +4,7 @@ from tablelaw.proofs_checks.claim import Claim
 from tablelaw.proofs_checks.claims.lemma_3_2 import has_signature
 from tablelaw.proofs_checks.displays import count_displays, displays, shown_sets
 from tablelaw.proofs_checks.instance import Instance
-from tablelaw.proofs_checks.softened import ETAS, box_note, softened
+from tablelaw.proofs_checks.softened import ETAS, on_the_box, softened
 
 claim = Claim("proposition-3.4", "The signature survives summation")
 
@@ -20,4 +20,4 @@ def signature(instance: Instance, tally: Tally) -> Result:
             phi = weights.shown(shown)
             for display in displays(phi, 2, 1 + instance.effort // 10, rng):
                 has_signature(tally, phi, display)
-    return tally.result(box_note(instance), possible=possible)
+    return on_the_box(instance, tally, possible)

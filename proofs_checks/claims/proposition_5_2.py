@@ -1,18 +1,18 @@
-from typing import Any
-
 import numpy as np
 from gmpy2 import mpq
+from numpy.typing import NDArray
 
 from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.enumerate.spaces.tables import iter_tables
+from tablelaw.exact.arrays import Integers
 from tablelaw.exact.numbers import brief
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
-from tablelaw.proofs_checks.claim import BIN_CHAIN, Claim, missed
+from tablelaw.proofs_checks.claim import BIN_CHAIN, DENSE_SAMPLER, Claim, missed
 from tablelaw.proofs_checks.claims.theorem_5_1 import NO_BLOCK
 from tablelaw.proofs_checks.instance import Instance
 
-claim = Claim("proposition-5.2", "An ideal dense trial")
+claim = Claim("proposition-5.2", "An ideal dense trial", DENSE_SAMPLER)
 
 DENSE_CONDITIONS = "allowance = d, every block margin ≥ 2B, B ≥ 8d³, Ad ≤ B and 2d²/A + 2d³/B ≤ 1/4"
 
@@ -64,7 +64,9 @@ def sandwich(instance: Instance, tally: Tally) -> Result:
             swings = map(mpq, bins.A * abs(bins.slopes).sum(axis=0), bins.scales)
             tally.that(max(swings) <= 1 or None, {"block": bins.block}, chain.size - len(corners))
         too_low, maybe_too_high = _escapes(bins, np.array(corners, object))
-        verdict = False if too_low.any() else None if maybe_too_high.any() else True
+        verdict: bool | None = not too_low.any()
+        if verdict and maybe_too_high.any():
+            verdict = None
         worst = corners[int(np.argmax(too_low if too_low.any() else maybe_too_high))]
         tally.that(verdict, {"block": bins.block, "bin": worst}, cases=len(corners))
         listed += len(corners)
@@ -73,7 +75,7 @@ def sandwich(instance: Instance, tally: Tally) -> Result:
     return tally.result(f"{brief(listed)} bins listed", unmet, idle=NO_BLOCK)
 
 
-def _escapes(bins: Bins, corners: Any) -> tuple[Any, Any]:
+def _escapes(bins: Bins, corners: Integers) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Where ρ drops below W/4 on the bin, and where no single cell keeps it below 4W."""
     exponents, entries = bins.exponents(corners)[:, None], bins.origin + corners @ bins.slopes
     greatest, scale = bins.strain(entries + np.minimum(bins.slopes, 0).sum(axis=0))

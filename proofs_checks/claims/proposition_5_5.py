@@ -11,6 +11,7 @@ from tablelaw.exact.tally import Tally
 from tablelaw.markov.cuts import MOST_VERTICES, conductance
 from tablelaw.proofs_checks.claim import (
     BIN_CHAIN,
+    DENSE_SAMPLER,
     EVERYTHING,
     PAPERS_VALUES,
     Claim,
@@ -23,7 +24,7 @@ from tablelaw.proofs_checks.instance import Instance
 from tablelaw.sampler.rules import bin_moves
 from tablelaw.verify.bin_chain import BinChain
 
-claim = Claim("proposition-5.5", "The bin chain mixes")
+claim = Claim("proposition-5.5", "The bin chain mixes", DENSE_SAMPLER)
 
 _NEEDS = f"q_bin = lg(8d), {DENSE_CONDITIONS}"
 

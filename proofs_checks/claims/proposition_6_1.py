@@ -3,7 +3,7 @@ from gmpy2 import mpq
 
 from tablelaw.enumerate.paper.states import lowered_margins
 from tablelaw.enumerate.spaces.margins import Margins
-from tablelaw.exact.enclosure import Enclosure, ball, precise
+from tablelaw.exact.enclosure import Enclosure, ball, precise, surely_at_most
 from tablelaw.exact.numbers import lg
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
@@ -49,7 +49,8 @@ def reversible(instance: Instance, tally: Tally) -> Result:
     """P is reversible for π: as many completions accept a move as accept its reverse."""
     forward, back = np.split(instance.chain.accepting, 2)
     unequal = np.flatnonzero(forward != back)
-    tally.that(not len(unequal), len(unequal) and _move(instance, unequal[0]), cases=len(forward))
+    witness = _move(instance, unequal[0]) if len(unequal) else None
+    tally.that(witness is None, witness, cases=len(forward))
     return tally.result(idle="no edge")
 
 
@@ -69,7 +70,7 @@ def edges(instance: Instance, tally: Tally) -> Result:
     chain, p, sizes = instance.chain, instance.constants, instance.graph.fiber_sizes
     _, moves, counts = np.unique(chain.passage_of, return_index=True, return_counts=True)
     for (x, y), move, count in zip(chain.passages, moves, counts.tolist(), strict=True):
-        chance = mpq(chain.accepting[move], sizes[x] << p.q_s)
+        chance = mpq(chain.accepting[move], sizes[x] * chain.scale << p.q_s)
         bound = mpq(min(sizes[x], sizes[y]), 128 * p.d**2 * sizes[x])
         tally.at_least(chance, bound, _move(instance, move), cases=count)
     conditions = {
@@ -94,8 +95,12 @@ def mixing(instance: Instance, tally: Tally) -> Result:
     """(6.1) TV(Pᵗ(X₀,·), π) ≤ (C+1)^(2d)·e^(−t/d¹⁶⁰), for every t: the certified bound on the
     distance starts lower, and falls faster."""
     p = instance.constants
-    if len(instance.graph.states) > 1:
+    if len(instance.graph.states) > 1 and not instance.chain.is_connected:
+        tally.that(False, "the chain is not connected, so it never reaches π")
+    elif len(instance.graph.states) > 1:
         bound = small_chain_mixing(instance.chain, p.q_s)
-        tally.that(bool(1 / bound.start_mass <= ball((p.C + 1) ** (2 * p.d))) or None, "the start")
+        tally.that(
+            surely_at_most(1 / bound.start_mass, ball((p.C + 1) ** (2 * p.d))) or None, "the start"
+        )
         tally.at_least(Enclosure.between(bound.rate(), 2), mpq(1, p.d**160), "the rate")
     return tally.result(unmet=unless_papers(p, _PAPERS), idle="one state")

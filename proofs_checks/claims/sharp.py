@@ -4,18 +4,23 @@ from gmpy2 import mpq
 
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
-from tablelaw.proofs_checks.claim import EVERYTHING, MARGINS_ONLY, Claim
+from tablelaw.proofs_checks.claim import DENSE_SAMPLER, EVERYTHING, MARGINS_ONLY, Claim
 from tablelaw.proofs_checks.claims.lemma_2_2 import compare_small_entries
 from tablelaw.proofs_checks.claims.proposition_6_1 import NO_SHIFT, shifts
-from tablelaw.proofs_checks.claims.theorem_5_1 import NO_OFFSETS, listed_offset_distances
+from tablelaw.proofs_checks.claims.theorem_5_1 import (
+    NO_BLOCK,
+    listed_offset_distances,
+    offset_widths,
+)
 from tablelaw.proofs_checks.instance import Instance
+from tablelaw.sampler.rules import offset_width
 from tablelaw.verify.dense_law import offset_distance
 
 _CREDIT = "(from EcoDataLab/contingency-tables; not the paper's)"
 
 small_entry = Claim("sharp-small-entry", f"A sharper Lemma 2.2 {_CREDIT}")
 shift = Claim("sharp-shift", f"The shift's true size {_CREDIT}")
-offset = Claim("sharp-offset", f"An offset's exact distance {_CREDIT}")
+offset = Claim("sharp-offset", f"An offset's exact distance {_CREDIT}", DENSE_SAMPLER)
 
 
 @small_entry.part(needs="1 ≤ t ≤ a", uses=MARGINS_ONLY)
@@ -46,9 +51,11 @@ def sharp_shift(instance: Instance, tally: Tally) -> Result:
 @offset.part(uses=EVERYTHING)
 def sharp_offset(instance: Instance, tally: Tally) -> Result:
     """An offset's distance from uniform is exactly t(w−t)/(w·2^κ), with t = 2^κ mod w."""
-    for width, kappa, distance in instance.shared(listed_offset_distances):
-        stated = offset_distance(width, kappa) / (1 << kappa)
-        tally.that(
-            distance == stated, {"w": width, "κ": kappa, "found": distance, "stated": stated}
-        )
-    return tally.result(idle=NO_OFFSETS)
+    for width, distance in instance.shared(listed_offset_distances).items():
+        kappa = offset_width(width, instance.parameters.offset_bits)
+        stated = offset_distance(width, kappa)
+        witness = {"w": width, "κ": kappa, "2^κ·found": distance, "2^κ·stated": stated}
+        tally.that(distance == stated, witness)
+    widths = offset_widths(instance)
+    idle = "the offsets are too many ever to list" if widths else NO_BLOCK
+    return tally.result(possible=len(widths), idle=idle)

@@ -49,8 +49,9 @@ def poincare(instance: Instance, tally: Tally) -> Result:
     reported."""
     graph = instance.graph
     if len(graph.states) > 1:
-        # With every f = 1 and no block, this network is the chain's own.
-        gap = certified_gap(graph.network) if graph.layout.large_cells else instance.chain.gap
+        # With every f = 1 and every move accepted, this network is the chain's own.
+        is_own = not graph.layout.large_cells and "accepts" not in instance.algorithm.changed
+        gap = instance.chain.gap if is_own else certified_gap(graph.network)
         bound = (1 + 2 * instance.constants.d**2) * _transversal_constant(instance) + 2
         compare_inverse(tally, gap, bound)
     return tally.result(idle="one state")

@@ -5,8 +5,7 @@ from gmpy2 import mpq
 
 from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.arrays import integers
-from tablelaw.exact.enclosure import Enclosure, ball, halvings, precise
-from tablelaw.exact.numbers import Rational
+from tablelaw.exact.enclosure import Enclosure, ball, halvings, precise, scaled
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.laws.first_success import FirstSuccessLaw
@@ -15,6 +14,7 @@ from tablelaw.markov.mixing_bounds import all_fail
 from tablelaw.markov.powers import propagate
 from tablelaw.proofs_checks.claim import (
     BIN_CHAIN,
+    DENSE_SAMPLER,
     EVERYTHING,
     PAPERS_VALUES,
     Claim,
@@ -22,27 +22,28 @@ from tablelaw.proofs_checks.claim import (
     unless_papers,
 )
 from tablelaw.proofs_checks.instance import Instance
-from tablelaw.runtime.errors import OverBudget
+from tablelaw.runtime.budget import require, roughly
+from tablelaw.runtime.costs import product_seconds
+from tablelaw.runtime.errors import OutOfReach, OverBudget
 from tablelaw.sampler.rules import offset_width
 from tablelaw.verify.dense_law import offset_count, offset_distance
-from tablelaw.verify.tuning import quickly
 
 claim = Claim("theorem-5.1", "The dense sampler")
 
 NO_BLOCK = "no block of at least 2×2"
 _ONLY_ENCLOSED = "μ is only enclosed here, by an argument that takes this for granted"
-_WIDEST_LISTED, _MOST_SPARE_BITS = 5000, 64
+_WIDEST_LISTED = 5000  # of the bins whose offsets are listed, beside the narrowest
 
 
 def _exact_laws(instance: Instance) -> list[FirstSuccessLaw] | None:
+    """None if no budget would do. If a greater one would, the refusal stands."""
     try:
-        with quickly():
-            return [law for law in instance.plan.exact.dense if isinstance(law, FirstSuccessLaw)]
-    except OverBudget:
+        return [law for law in instance.plan.exact.dense if isinstance(law, FirstSuccessLaw)]
+    except OutOfReach:
         return None
 
 
-@claim.part("support", uses=EVERYTHING)
+@claim.part("support", uses=EVERYTHING, about=DENSE_SAMPLER)
 def support(instance: Instance, tally: Tally) -> Result:
     """μ lives on the block's tables: each one's bin is in the cube, its bin and offsets give it
     back, and the fallback is one of them."""
@@ -57,7 +58,7 @@ def support(instance: Instance, tally: Tally) -> Result:
     return tally.result(idle=_ONLY_ENCLOSED if laws is None else NO_BLOCK)
 
 
-@claim.part("geometry", uses=BIN_CHAIN)
+@claim.part("geometry", uses=BIN_CHAIN, about=DENSE_SAMPLER)
 def geometry(instance: Instance, tally: Tally) -> Result:
     """(5.2) s/(2B) ≤ w ≤ s/B. (5.3) Each T moves by at most e/B ≤ d/B per unit of sup distance.
     (5.4) Some real table has every T ≥ 1/(2d)."""
@@ -69,7 +70,7 @@ def geometry(instance: Instance, tally: Tally) -> Result:
             tally.that(s <= 2 * B * width <= 2 * s, {"block": block, "false": "(5.2)"})
         speed = max(map(mpq, abs(bins.slopes).sum(axis=0), bins.scales))
         tally.at_most(speed, mpq(min(d, bins.dimension), B), {"block": block, "of": "(5.3)"})
-        depth = min(map(mpq, _inner_table(block).flat, bins.scales * len(bins.scales)))
+        depth = min(map(mpq, _inner_table(block).ravel().tolist(), bins.scales * len(bins.scales)))
         tally.at_least(depth, mpq(1, 2 * d), {"block": block, "of": "(5.4)"})
     return tally.result(idle=NO_BLOCK)
 
@@ -83,31 +84,42 @@ def _inner_table(block: Margins) -> np.typing.NDArray[np.object_]:
     return total
 
 
-def listed_offset_distances(instance: Instance) -> list[tuple[int, int, Rational]]:
-    """(w, κ, distance from uniform) for the widths in use, by adding over every offset."""
-    widths = {w for chain in instance.bin_chains for w in chain.bins.widths if w <= _WIDEST_LISTED}
-    found = []
-    for width in sorted(widths):
-        kappa = offset_width(width, min(instance.parameters.offset_bits, _MOST_SPARE_BITS))
+def offset_widths(instance: Instance) -> list[int]:
+    return sorted({width for chain in instance.bin_chains for width in chain.bins.widths})
+
+
+def listed_offset_distances(instance: Instance) -> dict[int, mpq]:
+    """For narrow bins, 2^κ times an offset's distance from uniform, by adding over every offset."""
+    widths, found = offset_widths(instance), {}
+    for width in (w for w in widths if w <= _WIDEST_LISTED or w == widths[0]):
+        kappa = offset_width(width, instance.parameters.offset_bits)
+        try:
+            work = f"listing {roughly(width)} offsets of {roughly(kappa)} bits"
+            require(work, width * (kappa // 4 + 100), product_seconds(10 * width, kappa, 64))
+        except OutOfReach:
+            break
         counts = integers(offset_count(offset, width, kappa) for offset in range(width))
-        found.append(
-            (width, kappa, mpq(abs(width * counts - (1 << kappa)).sum(), 2 * width << kappa))
-        )
+        found[width] = mpq(abs(width * counts - (1 << kappa)).sum(), 2 * width)
     return found
 
 
-NO_OFFSETS = f"no block of at least 2×2 with bins at most {_WIDEST_LISTED:,} wide"
-
-
-@claim.part("offsets", uses=EVERYTHING)
+@claim.part("offsets", uses=EVERYTHING, about=DENSE_SAMPLER)
 def offsets(instance: Instance, tally: Tally) -> Result:
-    """An offset is within w/2^κ of uniform. At most 64 spare bits are used."""
-    for width, kappa, distance in instance.shared(listed_offset_distances):
-        tally.chance_at_most(distance, mpq(width, 1 << kappa), {"w": width, "κ": kappa})
-    return tally.result(idle=NO_OFFSETS)
+    """An offset is within w/2^κ of uniform. A case is one width. Where its offsets are not listed,
+    their distance is taken from `sharp-offset`."""
+    try:
+        listed = instance.shared(listed_offset_distances)
+    except OverBudget:
+        listed = {}
+    for width in offset_widths(instance):
+        kappa = offset_width(width, instance.parameters.offset_bits)
+        distance = listed[width] if width in listed else offset_distance(width, kappa)
+        unit = halvings(kappa)
+        tally.chance_at_most(scaled(unit, distance), scaled(unit, width), {"w": width, "κ": kappa})
+    return tally.result(idle=NO_BLOCK)
 
 
-@claim.part("error", "allowance ≥ e", EVERYTHING)
+@claim.part("error", "allowance ≥ e", EVERYTHING, DENSE_SAMPLER)
 def error(instance: Instance, tally: Tally) -> Result:
     """TV(μ, ν) ≤ (1 − ideal success)^J_D + J_D·(the walk's TV from W/Z_B + Σ offsets' TV)."""
     laws = instance.shared(_exact_laws) if instance.bin_chains else []
@@ -116,7 +128,7 @@ def error(instance: Instance, tally: Tally) -> Result:
         per_trial = distance_from(*propagate(chain.listing[2], 0, p.H), chain.weights)
         for width in chain.bins.widths:
             kappa = offset_width(width, p.offset_bits)
-            per_trial += offset_distance(width, kappa) / (1 << kappa)
+            per_trial += mpq(offset_distance(width, kappa), 1 << kappa)
         with precise():
             bound = Enclosure.around(
                 all_fail(chain.success_ball(), p.J_D) + p.J_D * ball(per_trial)
@@ -129,9 +141,10 @@ def error(instance: Instance, tally: Tally) -> Result:
 @claim.part("accuracy", PAPERS_VALUES, EVERYTHING)
 def accuracy(instance: Instance, tally: Tally) -> Result:
     """(5.18) TV(μ, ν) ≤ 2^(−h) on every block."""
-    if not instance.bin_chains:
+    blocks = sum(block.free_cells > 0 for block in instance.graph.blocks)
+    if not blocks:
         return tally.result(idle=NO_BLOCK)
     bound = halvings(instance.parameters.h)
     found = instance.plan.dense_distance(bound)
-    tally.at_most(found.value, bound, cases=len(instance.bin_chains))
+    tally.at_most(found.value, bound, cases=blocks)
     return tally.result(found.note, unless_papers(instance.parameters))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
@@ -50,6 +51,23 @@ Require = Annotated[
 Plot = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Draw a picture, as PNG, SVG or PDF.")
 ]
+
+
+@dataclass(frozen=True)
+class MarginOptions:
+    file: TableFile = None
+    rows: Rows = None
+    cols: Cols = None
+    layout: Layout = None
+
+    @property
+    def is_given(self) -> bool:
+        return (self.file, self.rows, self.cols) != (None, None, None)
+
+    def read(self) -> "Margins":
+        from tablelaw.cli.inputs import read_margins
+
+        return read_margins(self.file, self.rows, self.cols, self.layout)
 
 
 def print_json(body: dict[str, Any], margins: "Margins | Space | None" = None) -> None:

@@ -1,31 +1,32 @@
 """The `slack` command."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import tablelaw
 from tablelaw.cli.app import command
-from tablelaw.cli.options import AsJson, Cols, Layout, Plot, Rows, TableFile, draw, print_json
-from tablelaw.cli.settings import Paper, Set, read_settings, read_shape
+from tablelaw.cli.options import AsJson, MarginOptions, Plot, draw, print_json
+from tablelaw.cli.settings import FamilyOptions, Paper, Set, VariantFile, read_settings, read_shape
+from tablelaw.runtime.display import Grid, as_text
 from tablelaw.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from tablelaw.enumerate.paper.parameters import Parameters
+    from tablelaw.proofs_checks.families import Family
 
 
 @command("slack")
 def slack(
-    file: TableFile = None,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
+    where: MarginOptions,
+    family: FamilyOptions,
     shape: Annotated[
-        str | None, typer.Option(metavar="MxN", help="A family with equal margins. [2x2]")
-    ] = None,
-    up_to: Annotated[
-        int | None, typer.Option(metavar="T", help="The family's last member. [6]")
+        str | None, typer.Option(metavar="MxN", help="The family with equal margins. [2x2]")
     ] = None,
     accuracy: Annotated[int, typer.Option(metavar="K", help="The accuracy 2^-K.")] = 20,
     assignments: Set = None,
     paper: Paper = True,
+    variant: VariantFile = None,
     schedule: Annotated[
         bool, typer.Option("--schedule", help="Only print the paper's values for these margins.")
     ] = False,
@@ -34,35 +35,49 @@ def slack(
     as_json: AsJson = False,
 ) -> int:
     """Set the paper's bounds beside the true values."""
-    from tablelaw.cli.inputs import read_margins
-    from tablelaw.enumerate.paper.parameters import SETTABLE, parameters_about
-    from tablelaw.exact.numbers import brief
-    from tablelaw.proofs_checks.slack import family
-    from tablelaw.runtime.display import text_table
-
-    settings, margins, instances, about = read_settings(assignments), None, None, {}
-    if schedule or (file, rows, cols) != (None, None, None):
-        if shape or up_to is not None:
-            raise InputError("give either margins, or a family by --shape and --up-to")
-        margins = read_margins(file, rows, cols, layout)
-        values = tablelaw.paper_parameters(margins, None, accuracy, settings)
-        names, instances = ("d", "k", "b", "h", *SETTABLE, "R"), [margins]
-        about = parameters_about(values, names)
-        lines = [(n, brief(v), str(v.bit_length())) for n, v in values.values(names).items()]
-        if as_csv and schedule:
-            print("name,value", *map(",".join, about["parameters"].items()), sep="\n")
-        elif not as_json and not as_csv:
-            print(text_table(("name", "value", "bits"), lines), end="\n" if schedule else "\n\n")
-    elif shape or up_to is not None:
-        instances = family(read_shape(shape or "2x2"), 6 if up_to is None else up_to)
-    if schedule:
-        if as_json:
-            print_json(about, margins)
-        return 0
-    report = tablelaw.bound_slack(instances, accuracy, settings)
+    settings, members = read_settings(assignments), _members(family, shape)
+    margins = None
+    about: dict[str, Any] = {}
+    if schedule or where.is_given:
+        if members:
+            raise InputError("give either margins or a family, not both")
+        margins = where.read()
+        values = tablelaw.paper_parameters(margins, accuracy=accuracy, settings=settings)
+        about, table = _schedule(values)
+        if schedule:
+            if as_json:
+                print_json(about, margins)
+            elif as_csv:
+                print("name,value", *map(",".join, about["parameters"].items()), sep="\n")
+            else:
+                print(table)
+            return 0
+        if not as_json and not as_csv:
+            print(table, end="\n\n")
+    report = tablelaw.bound_slack([margins] if margins else members, accuracy, settings, variant)
     draw(plot, lambda pictures: pictures.slack(report))
     if as_json:
         print_json(about | report.to_json(), margins)
     else:
         print(report.to_csv().rstrip() if as_csv else report)
     return report.status()
+
+
+def _members(family: FamilyOptions, shape: str | None) -> "Family | None":
+    from tablelaw.proofs_checks.families import equal_margins
+
+    if shape and family.pattern:
+        raise InputError("give either --family or --shape, not both")
+    if family.pattern is None and (shape or family.up_to is not None):
+        family = FamilyOptions(equal_margins(read_shape(shape or "2x2")), family.up_to)
+    return family.read()
+
+
+def _schedule(values: "Parameters") -> tuple[dict[str, Any], str]:
+    """Every value, for JSON and as a table."""
+    from tablelaw.enumerate.paper.parameters import SETTABLE, parameters_about
+    from tablelaw.exact.numbers import brief
+
+    names = ("d", "k", "b", "h", *SETTABLE, "R")
+    rows = [(n, brief(v), str(v.bit_length())) for n, v in values.values(names).items()]
+    return parameters_about(values, names), as_text([Grid(("name", "value", "bits"), rows)])

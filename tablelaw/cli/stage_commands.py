@@ -12,16 +12,13 @@ from tablelaw.cli.app import command
 from tablelaw.cli.bounds_options import CellBounds
 from tablelaw.cli.options import (
     AsJson,
-    Cols,
-    Layout,
+    MarginOptions,
     Plot,
     Require,
-    Rows,
-    TableFile,
     draw,
     print_json,
 )
-from tablelaw.cli.settings import Accuracy, Paper, Set, read_settings
+from tablelaw.cli.settings import AlgorithmOptions, Set, VariantFile, read_settings
 from tablelaw.runtime.display import as_text
 from tablelaw.runtime.errors import InputError
 
@@ -38,42 +35,31 @@ class Stage(StrEnum):
 
 @command("verify")
 def verify(
-    file: TableFile = None,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
-    accuracy: Accuracy = None,
-    assignments: Set = None,
-    paper: Paper = False,
+    where: MarginOptions,
+    algorithm: AlgorithmOptions,
     require: Require = None,
     plot: Plot = None,
     as_json: AsJson = False,
 ) -> int:
     """Check every stage of the paper's sampler against uniform."""
-    from tablelaw.cli.inputs import read_margins
-    from tablelaw.exact.result import exit_status
-
-    margins = read_margins(file, rows, cols, layout)
-    report = tablelaw.verify_instance(margins, None, accuracy, read_settings(assignments), paper)
+    margins = where.read()
+    report = tablelaw.verify_instance(margins, **algorithm.keywords())
     draw(plot, lambda pictures: pictures.convergence(report))
     if as_json:
         print_json(report.to_json(), margins)
     else:
         print(report)
-    return exit_status((result.verdict for result in report.results), require is not None)
+    short = [result.id for result in report.results if result.verdict != "holds"]
+    if require and short:
+        print(f"tablelaw: --require holds: another verdict on {', '.join(short)}", file=sys.stderr)
+    return report.status(require is not None)
 
 
 @command("law")
 def law(
     stage: Annotated[Stage, typer.Argument(help="For dense, the margins are the block's.")],
-    file: TableFile = None,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
-    accuracy: Accuracy = None,
-    assignments: Set = None,
-    paper: Paper = False,
-    *,
+    where: MarginOptions,
+    algorithm: AlgorithmOptions,
     bounds: CellBounds,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the law, as .json or .csv.")
@@ -88,53 +74,53 @@ def law(
     from tablelaw.cli.inputs import read_instance
     from tablelaw.laws.json_form import json_pieces
 
-    instance = read_instance(file, rows, cols, layout)
-    space = tablelaw.as_space(instance, None, bounds.read())
-    found = tablelaw.stage_law(stage, space, None, accuracy, read_settings(assignments), paper)
+    if plot_bins and stage != Stage.DENSE:
+        raise InputError("--plot-bins goes with `law dense`")
+    instance = read_instance(where.file, where.rows, where.cols, where.layout)
+    space = tablelaw.as_space(instance, bounds=bounds.read())
+    found = tablelaw.stage_law(stage, space, **algorithm.keywords())
     if out:
         found.save(out)
     draw(plot, lambda pictures: pictures.law(found))
-    if plot_bins and stage != Stage.DENSE:
-        raise InputError("--plot-bins goes with `law dense`")
-    draw(plot_bins, lambda pictures: pictures.bins(space.margins, None, found.origin.parameters))
+    draw(plot_bins, lambda pictures: pictures.bins(space.margins, settings=found.origin.parameters))
     if as_json:
-        sys.stdout.writelines(json_pieces(found.written_out(), found.origin))
+        sys.stdout.writelines(json_pieces(found, found.origin))
+    elif isinstance(found, tablelaw.Law) and not out:
+        print(as_text(found.view(most=len(found))))
     else:
-        print(
-            as_text(found.view(len(found)))
-            if isinstance(found, tablelaw.Law) and not out
-            else found
-        )
+        print(found)
 
 
 @command("graph")
 def graph(
-    file: TableFile = None,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
+    where: MarginOptions,
     assignments: Set = None,
+    variant: VariantFile = None,
     paper: Annotated[
         bool, typer.Option("--paper", help="The default here: U and L are the paper's unless set.")
     ] = False,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it as GraphML.")] = None,
     plot: Plot = None,
+    plot_bottleneck: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the slowest mode, and its best cut.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Give the figures of the exchange graph."""
-    from tablelaw.cli.inputs import read_margins
     from tablelaw.enumerate.paper.parameters import parameters_about
     from tablelaw.exact.numbers import integer_text
+    from tablelaw.exact.result import alterations_json
 
-    margins, settings = read_margins(file, rows, cols, layout), read_settings(assignments)
-    found = tablelaw.exchange_graph(margins, None, settings)
-    values = tablelaw.paper_parameters(margins, None, 1, settings)
+    margins, settings = where.read(), read_settings(assignments)
+    found = tablelaw.exchange_graph(margins, settings=settings, variant=variant)
+    values = tablelaw.paper_parameters(margins, settings=settings)
     if out:
         found.save(out)
     draw(plot, lambda pictures: pictures.graph(found))
+    draw(plot_bottleneck, lambda pictures: pictures.bottleneck(found))
     if as_json:
         figures = {name: integer_text(value) for name, value in found.figures().items()}
-        about = parameters_about(values, ("U", "L"))
+        about = parameters_about(values, ("U", "L")) | alterations_json(found.variant, found.fault)
         print_json({**about, **figures, "connected": found.connected}, margins)
     else:
         print(f"{found}\n{values.text(('U', 'L'))} (a star marks the paper's value)")

@@ -170,8 +170,9 @@ def _log2_text(end: Dyadic, up: bool) -> str:
         return "-inf"
     with precise():
         micro = arb(mantissa).log_base(2) * 10**6
-        rounded = (micro.upper().ceil() if up else micro.lower().floor()).unique_fmpz()
-    total = mpz(int(rounded)) + exponent * 10**6
+        rounded = micro.upper().ceil() if up else micro.lower().floor()
+    whole_micro, shift = _dyadic(rounded)
+    total = mpz(whole_micro << shift) + exponent * 10**6
     whole, fraction = divmod(abs(total), 10**6)
     return f"{'-' if total < 0 else ''}{whole}.{int(fraction):06d}"
 

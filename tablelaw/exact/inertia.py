@@ -2,33 +2,32 @@
 
 from itertools import pairwise
 from math import lcm
-from typing import Any
 
 import numpy as np
 from flint import fmpz_mat
 from gmpy2 import mpq
 
+from tablelaw.exact.arrays import Rationals
 from tablelaw.exact.enclosure import Enclosure
 from tablelaw.exact.numbers import Rational
 
-Matrix = Any  # a square NumPy array of rationals
 
-
-def positive_eigenvalues(matrix: Matrix) -> int:
+def positive_eigenvalues(matrix: Rationals) -> int:
     """By Descartes' rule of signs, which is exact when every root is real."""
     if not np.array_equal(matrix, matrix.T):
         raise ValueError("the matrix is not symmetric")
-    common = lcm(*{int(entry.denominator) for entry in matrix.flat})
-    scaled = fmpz_mat(len(matrix), len(matrix), [int(entry * common) for entry in matrix.flat])
+    entries = matrix.ravel().tolist()
+    common = lcm(*{int(entry.denominator) for entry in entries})
+    scaled = fmpz_mat(len(matrix), len(matrix), [int(entry * common) for entry in entries])
     signs = [coefficient > 0 for coefficient in scaled.charpoly().coeffs() if coefficient]
     return sum(left != right for left, right in pairwise(signs))
 
 
-def is_semidefinite(matrix: Matrix) -> bool:
+def is_semidefinite(matrix: Rationals) -> bool:
     return positive_eigenvalues(-matrix) == 0
 
 
-def null_basis(functional: Any) -> Matrix:
+def null_basis(functional: Rationals) -> Rationals:
     """Columns that span the vectors h with functional·h = 0."""
     identity = np.eye(len(functional), dtype=int).astype(object)
     support = np.flatnonzero(functional.astype(bool))
@@ -39,7 +38,7 @@ def null_basis(functional: Any) -> Matrix:
     return np.delete(identity, pivot, axis=1)
 
 
-def restricted(matrix: Matrix, basis: Matrix) -> Matrix:
+def restricted(matrix: Rationals, basis: Rationals) -> Rationals:
     """basisᵀ·matrix·basis, skipping the zeros, which are most of a null basis."""
     supports = [np.flatnonzero(column.astype(bool)) for column in basis.T]
     for _ in range(2):
@@ -48,7 +47,7 @@ def restricted(matrix: Matrix, basis: Matrix) -> Matrix:
     return matrix
 
 
-def greatest_multiple(small: Matrix, large: Matrix, known: Rational) -> Enclosure:
+def greatest_multiple(small: Rationals, large: Rationals, known: Rational) -> Enclosure:
     """The greatest c with c·small ⪯ large, to 1%.
 
     `small` must be semidefinite and not zero, and c = `known` > 0 must be known to work.

@@ -42,6 +42,8 @@ class Result:
     possible: int | None = None
     instance: Mapping[str, Any] | None = None
     parameters: Mapping[str, int] = field(default_factory=dict)
+    stand_in: bool = False  # whether some `parameters` stood in for the instance's own
+    where: str = ""  # the instance, in a few words
     repeat: str | None = None  # a command that gives this result again
     variant: str | None = None  # the change to the algorithm that it is about
     fault: str | None = field(default_factory=planted_now)

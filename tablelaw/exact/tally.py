@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from gmpy2 import log2, mpq
 
-from tablelaw.exact.enclosure import Enclosure, Value, is_at_most, show
+from tablelaw.exact.enclosure import Enclosure, Value, is_at_most, precise, show
 from tablelaw.exact.result import Result, Verdict
 
 _LONGEST_VALUE = 4096  # bits; a longer rational is reported by an enclosure, once it has decided
@@ -42,7 +42,9 @@ _WORDING = {
 
 class _Case(NamedTuple):
     standing: _Standing
-    slack: float  # in doublings. It only picks which of the cases of one standing to show.
+    # These two only pick which of the cases of one standing to show.
+    slack: float  # in doublings
+    room: float  # bound − value, for where a ratio means nothing
     witness: object
     comparison: tuple[Value, str, Value] | None = None
 
@@ -58,7 +60,7 @@ class Tally:
         """Record cases of a yes-or-no statement. None means that it could not be decided."""
         if cases:
             self.cases += cases
-            self._keep(_Case(_Standing.of(true), inf, witness))
+            self._keep(_Case(_Standing.of(true), inf, inf, witness))
 
     def at_most(self, value: Value, bound: Value, witness: object = None, cases: int = 1) -> None:
         """Record value ≤ bound. With `cases=0` it is shown, but does not count as a test."""
@@ -71,22 +73,28 @@ class Tally:
         """For a probability or a distance, of which a bound of 1 or more says nothing."""
         self.at_most(value, bound, witness, cases=0 if is_at_most(1, bound) else 1)
 
-    def _compare(self, less: Value, more: Value, cases: int) -> tuple[_Standing, float]:
+    def _compare(self, less: Value, more: Value, cases: int) -> tuple[_Standing, float, float]:
         standing = _Standing.of(is_at_most(less, more))
         self.cases += cases
         if standing is _Standing.TRUE and not cases:
             standing = _Standing.SILENT
         slack = _log2(more, upper=False) - _log2(less, upper=True)
-        return standing, inf if isnan(slack) else slack
+        if standing is not _Standing.FALSE:
+            return standing, inf if isnan(slack) else slack, inf
+        return standing, -inf if isnan(slack) else slack, -apart(less, more)
 
     def _keep(self, case: _Case) -> None:
-        if self._worst is None or case[:2] < self._worst[:2]:
+        if self._worst is None or case[:3] < self._worst[:3]:
             self._worst = case
 
     @property
     def is_true(self) -> bool:
         """Whether every case so far is true."""
         return self._worst is None or self._worst.standing >= _Standing.TRUE
+
+    @property
+    def has_failed(self) -> bool:
+        return self._worst is not None and self._worst.standing is _Standing.FALSE
 
     def result(
         self,
@@ -126,6 +134,13 @@ class Tally:
             worst.witness if worst.comparison or not self.is_true else None,
             possible,
         )
+
+
+def apart(first: Value, second: Value) -> float:
+    """log₂ of the distance between two values, only for picking the worst of some failures."""
+    with precise():
+        distance = abs(Enclosure.around(first).high - Enclosure.around(second).high)
+        return _log2(Enclosure.around(distance), upper=True)
 
 
 def _log2(value: Value, upper: bool) -> float:

@@ -10,6 +10,7 @@ from tablelaw.enumerate.spaces.bounds import Bounds
 from tablelaw.exact.distribution import Distribution
 from tablelaw.exact.json_forms import parameters_json
 from tablelaw.exact.numbers import integer_text, number_text, parse_integer, parse_number
+from tablelaw.exact.result import alterations_json
 from tablelaw.files.numerals import parse_count
 from tablelaw.files.tokens import split_lines
 from tablelaw.laws.origin import Origin
@@ -31,15 +32,16 @@ def _cells(outcome: Any) -> dict[str, Any]:
 
 def csv_lines(law: Distribution, origin: Origin) -> Iterator[list[object]]:
     names = list(_cells(law.outcomes[0]))
-    bounds = _bounds_columns(origin.bounds)
-    yield [*names, "numerator", "denominator", "approx", *_ABOUT, *bounds]
+    alterations = alterations_json(origin.variant, origin.fault).items()
+    further = _bounds_columns(origin.bounds) | {key: _as_text(name) for key, name in alterations}
+    yield [*names, "numerator", "denominator", "approx", *_ABOUT, *further]
     settings = (f"{name}={text}" for name, text in parameters_json(origin.parameters).items())
     about = [
-        re.sub(r"^(?=[-=+@'\s])", "'", origin.name),  # or a spreadsheet would run it
+        _as_text(origin.name),
         *(" ".join(map(integer_text, side)) for side in (origin.rows, origin.cols)),
         " ".join(settings),
         FORMAT,
-        *bounds.values(),
+        *further.values(),
     ]
     denominator, blank = integer_text(law.denominator), [""] * len(about)
     for outcome, numerator, approx in zip(law, law.numerators, law.approximations(), strict=True):
@@ -49,6 +51,11 @@ def csv_lines(law: Distribution, origin: Origin) -> Iterator[list[object]]:
     if law.missing:
         failure = integer_text(law.denominator - sum(law.numerators))
         yield [*["failure"] * len(names), failure, denominator, float(law.missing), *blank]
+
+
+def _as_text(name: str) -> str:
+    """Or a spreadsheet might run it."""
+    return re.sub(r"^(?=[-=+@'\s])", "'", name)
 
 
 def _bounds_columns(bounds: Bounds) -> Line:
@@ -94,7 +101,10 @@ def _origin(about: Line) -> Origin:
     if not all(re.fullmatch(r"\w+=\w+", setting) for setting in settings):
         raise ValueError("its parameters are not all written as NAME=VALUE")
     parameters = {name: parse_integer(value) for name, value in (s.split("=") for s in settings)}
-    return Origin(about["law"].removeprefix("'"), rows, cols, parameters, _bounds(about))
+    name, variant, fault = (
+        about.get(key, "").removeprefix("'") for key in ("law", "variant", "planted_fault")
+    )
+    return Origin(name, rows, cols, parameters, _bounds(about), variant or None, fault or None)
 
 
 def _outcome(line: Line, origin: Origin) -> Any:

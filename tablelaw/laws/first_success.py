@@ -78,7 +78,7 @@ class FirstSuccessLaw(Law):
             return [float(mass) for mass in self.balls()]
 
     @property
-    def missing(self) -> Rational:
+    def missing(self) -> mpq:
         return mpq(0)
 
     def heading(self) -> str:
@@ -87,7 +87,15 @@ class FirstSuccessLaw(Law):
     def probability_texts(self) -> Iterator[str]:
         if self.is_short:
             return super().probability_texts()
-        return (f"≈{mass:.12g}" for mass in self.approximations())
+        with precise():
+            masses = self.balls()
+        # A float would print a mass below its range as 0.
+        return iter(
+            [
+                f"≈{x:.12g}" if (x := float(m)) > 1e-300 else repr(Enclosure.around(m))
+                for m in masses
+            ]
+        )
 
     @cached_property
     def enclosed(self) -> EnclosedLaw:
@@ -104,12 +112,6 @@ class FirstSuccessLaw(Law):
         bounds = Enclosure.around(distance).nonnegative()
         each = tuple(zip(self.outcomes, ends, strict=True))
         return EnclosedLaw(len(self), "uniform", bounds, hull, each, self.origin)
-
-    def written_out(self) -> Law | EnclosedLaw:
-        """With its digits; or, if they are over budget, enclosed."""
-        if not fits(*self.cost):
-            return self.enclosed
-        return Law(self.outcomes, self.numerators, self.denominator, self.origin)
 
     def distance_against(self, bound: Value) -> Value:
         """The distance from uniform: enclosed if that settles how it compares with `bound`."""

@@ -10,6 +10,7 @@ from tablelaw.exact.distribution import Distribution, EnclosedDistribution
 from tablelaw.exact.enclosure import Enclosure
 from tablelaw.exact.json_forms import jsonable, parameters_json
 from tablelaw.exact.numbers import integer_text, number_text, parse_integer, parse_number
+from tablelaw.exact.result import alterations_json
 from tablelaw.laws.origin import Origin
 from tablelaw.runtime.storage import FORMAT
 
@@ -22,6 +23,7 @@ def json_pieces(law: Distribution | EnclosedDistribution, origin: Origin) -> Ite
         "instance": jsonable({"rows": origin.rows, "cols": origin.cols}) | origin.bounds.to_json(),
         "parameters": parameters_json(origin.parameters),
         "kind": "exact" if isinstance(law, Distribution) else "enclosed",
+        **alterations_json(origin.variant, origin.fault),
     }
     if isinstance(law, Distribution):
         head["denominator"] = integer_text(law.denominator)
@@ -72,7 +74,8 @@ def origin_from_json(saved: dict[str, Any]) -> Origin:
     parameters = {name: parse_integer(value) for name, value in saved["parameters"].items()}
     margins = (_integers(saved["instance"][side]) for side in ("rows", "cols"))
     bounds = Bounds.from_json(saved["instance"])
-    return Origin(saved["name"], next(margins), next(margins), parameters, bounds)
+    alterations = saved.get("variant"), saved.get("planted_fault")
+    return Origin(saved["name"], next(margins), next(margins), parameters, bounds, *alterations)
 
 
 def exact_from_json(saved: dict[str, Any]) -> tuple[Distribution, int]:

@@ -41,13 +41,9 @@ class Law(Shown, Distribution):
         numerators = (mass.numerator * (denominator // mass.denominator) for mass in masses)
         return Law(probabilities, numerators, denominator, origin)
 
-    def written_out(self) -> "Law | EnclosedLaw":
-        """The form that is saved."""
-        return self
-
     def save(self, path: PathLike) -> None:
         """Write the law, as CSV if the name ends in .csv and as JSON otherwise."""
-        save_law(self.written_out(), self.origin, path)
+        save_law(self, self.origin, path)
 
     def heading(self) -> str:
         failure = f", failing with chance {brief(self.missing)}" if self.missing else ""
@@ -76,9 +72,6 @@ class EnclosedLaw(Shown, EnclosedDistribution):
     origin: Origin = field(default_factory=Origin)
 
     kind = "enclosed"
-
-    def written_out(self) -> "EnclosedLaw":
-        return self
 
     def save(self, path: PathLike) -> None:
         save_law(self, self.origin, path)

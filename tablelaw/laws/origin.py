@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from tablelaw.enumerate.spaces.bounds import NO_BOUNDS, Bounds
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.numbers import outcome_text
+from tablelaw.exact.result import alterations_text
+from tablelaw.runtime.planted import planted_now
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class Origin:
     cols: tuple[int, ...] = ()
     parameters: Mapping[str, int] = field(default_factory=dict)
     bounds: Bounds = NO_BOUNDS
+    variant: str | None = None
+    fault: str | None = field(default_factory=planted_now)
 
     @classmethod
     def on(cls, name: str, space: Space) -> "Origin":
@@ -26,4 +30,5 @@ class Origin:
         margins = ";".join(f"({outcome_text(side)})" for side in (self.rows, self.cols))
         if self.bounds:
             margins += f" with {self.bounds}"
-        return f"{self.name} law" + (f" on {margins}" if self.rows or self.cols else "")
+        where = f" on {margins}" if self.rows or self.cols else ""
+        return f"{self.name} law{where}{alterations_text(self.variant, self.fault)}"

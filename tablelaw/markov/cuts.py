@@ -2,18 +2,18 @@
 
 import numpy as np
 from gmpy2 import mpq
-from scipy.linalg import eigh
 
-from tablelaw.exact.arrays import Integers, integers, sum_by
-from tablelaw.exact.numbers import Rational, approximate
+from tablelaw.exact.arrays import Indices, Integers, integers, sum_by
+from tablelaw.exact.numbers import Rational
+from tablelaw.markov.modes import slow_modes
 from tablelaw.markov.network import Network
 from tablelaw.runtime.budget import require
 
 MOST_VERTICES = 16  # for trying every cut
 
 
-def _least_ratio(network: Network, crossing: Integers, masses: Integers) -> Rational:
-    return min(map(mpq, crossing, np.minimum(masses, network.masses.sum() - masses)))
+def _ratios(network: Network, crossing: Integers, masses: Integers) -> list[mpq]:
+    return list(map(mpq, crossing, np.minimum(masses, network.masses.sum() - masses)))
 
 
 def conductance(network: Network) -> Rational:
@@ -31,21 +31,17 @@ def conductance(network: Network) -> Rational:
             joined = np.concatenate([joined, joined + link])
         crossing = np.concatenate([crossing, crossing + network.degrees[vertex] - 2 * joined])
         masses = np.concatenate([masses, masses + network.masses[vertex]])
-    return _least_ratio(network, crossing[1:], masses[1:])
+    return min(_ratios(network, crossing[1:], masses[1:]))
 
 
-def good_cut_ratio(network: Network) -> Rational:
-    """The exact ratio of one good cut, so at least the conductance. Floats only pick the cut."""
-    size = network.size
-    require(f"looking for a cut of {size:,} vertices", 40 * size**2, 2e-10 * size**3)
-    masses = network.masses
-    matrix = np.diag(list(map(approximate, network.degrees, masses)))
-    products = masses[network.heads] * masses[network.tails]
-    links = -np.sqrt(list(map(approximate, network.conductances**2, products)))
-    matrix[network.heads, network.tails] = matrix[network.tails, network.heads] = links
-    roots = np.sqrt([max(1e-300, approximate(mass, masses.max())) for mass in masses])
-    order = np.argsort(eigh(matrix, subset_by_index=(1, 1))[1][:, 0] / roots)
-    place = np.argsort(order)
+def good_cut(network: Network) -> tuple[Rational, Indices]:
+    """One good cut's exact ratio, so at least the conductance, and one of its sides.
+
+    Floats only order the vertices, by the slowest mode. The best prefix of that order is taken.
+    """
+    order = np.argsort(slow_modes(network, 1)[1][0])
+    place, size = np.argsort(order), network.size
     first, last = np.sort([place[network.heads], place[network.tails]], axis=0)
     changes = sum_by(first, network.conductances, size) - sum_by(last, network.conductances, size)
-    return _least_ratio(network, np.cumsum(changes)[:-1], np.cumsum(masses[order])[:-1])
+    ratios = _ratios(network, np.cumsum(changes)[:-1], np.cumsum(network.masses[order])[:-1])
+    return min(ratios), order[: ratios.index(min(ratios)) + 1]

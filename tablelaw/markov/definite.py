@@ -1,9 +1,9 @@
 """Proofs that a large integer matrix is positive definite, from a factor guessed in floats."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
+
+from tablelaw.exact.arrays import Floats
 
 Words = NDArray[np.int64]
 
@@ -37,7 +37,7 @@ def _bit_length(matrix: Words) -> int:
     return max(int(matrix.max(initial=1)), -int(matrix.min(initial=0))).bit_length()
 
 
-def _limbs(matrix: Words, width: int) -> list[tuple[int, Any]]:
+def _limbs(matrix: Words, width: int) -> list[tuple[int, Floats]]:
     """(place, limb) pairs. The top limb carries the sign; none exceeds 2^width in size."""
     *lower, top = range(0, _bit_length(matrix), width)
     limbs = [(place, (matrix >> place) & ((1 << width) - 1)) for place in lower]

@@ -1,7 +1,6 @@
 """(c·I + G)^t·v through the minimal polynomial of v under G, in about log t long products."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 from flint import fmpz_mod_poly_ctx, fmpz_poly
@@ -76,7 +75,7 @@ def _power_modulo(relation: Integers, multiple: int, steps: int) -> Integers:
     degree = len(relation) - 1
     modulus, base = fmpz_poly([int(c) for c in relation]), fmpz_poly([int(multiple), 1])
 
-    def coefficients(polynomial: Any, length: int) -> Integers:
+    def coefficients(polynomial: fmpz_poly, length: int) -> Integers:
         return integers(int(polynomial[k]) for k in range(length))
 
     @cache
@@ -107,7 +106,7 @@ def _division_seconds(degree: int, bits: int) -> float:
 
 def _lift(sequence: list[int], degree: int, limit: int) -> Integers | None:
     """The integer recurrence, from its images modulo primes, taken until it stops changing."""
-    relation, modulus, prime = integers([0] * (degree + 1)), mpz(1), mpz(1 << 61)
+    relation, modulus, prime = integers([0] * (degree + 1)), 1, 1 << 61
     for _ in range(limit.bit_length() // 60 + 10):
         prime = next_prime(prime)
         image = _recurrence([int(term % prime) for term in sequence], prime)

@@ -7,13 +7,12 @@ matrix product whose sums are integers below 2^53, which float64 holds with no r
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from gmpy2 import mpq, mpz, prev_prime
+from gmpy2 import mpz, prev_prime
 
-from tablelaw.exact.arrays import Integers, integers
-from tablelaw.runtime.costs import product_seconds
+from tablelaw.exact.arrays import Floats, Integers, integers
+from tablelaw.runtime.costs import FLOAT_PRODUCT, product_seconds
 from tablelaw.runtime.progress import track
 
 _LIMB = 16
@@ -27,7 +26,7 @@ def _modular_seconds(rows: int, columns: int, long_bits: int, short_bits: int) -
     primes, limbs, chunks = chunk // 10, chunk // _LIMB, long_bits // chunk + 1
     conversions = (rows * columns // 2 + chunks * (rows + 2 * columns)) * (limbs + 60) * primes
     operations = conversions + rows * columns * (chunks * primes + 8000) + 10**8
-    return mpq(operations, 32 * 10**9)
+    return FLOAT_PRODUCT.seconds(operations)
 
 
 def long_product_seconds(rows: int, columns: int, long_bits: int, short_bits: int) -> float:
@@ -46,14 +45,14 @@ def long_product(vector: Integers, matrix: Integers) -> Integers:
 
 
 def _bit_length(values: Integers) -> int:
-    return max(values.max().bit_length(), values.min().bit_length())
+    return int(max(values.max().bit_length(), values.min().bit_length()))
 
 
 def _chunk_bits(short_bits: int) -> int:
     return (short_bits // 256 + 2) * 256
 
 
-def _limbs(values: Iterable[int], count: int) -> Any:
+def _limbs(values: Iterable[int], count: int) -> Floats:
     """A row of `count` limbs for each value, least first. The top one carries the sign."""
     raw = b"".join([value.to_bytes(2 * count, "little", signed=True) for value in values])
     unsigned = np.frombuffer(raw, "<u2").reshape(-1, count)
@@ -67,14 +66,14 @@ def modular_product(vector: Integers, matrix: Integers) -> Integers:
     row_limbs = [_bit_length(row) // _LIMB + 1 for row in matrix]
     width = _chunk_bits(_LIMB * max(row_limbs)) // _LIMB
     chunks = _bit_length(vector) // (_LIMB * width) + 1
-    primes, modulus = [mpz(1) << min(23, (53 - rows.bit_length()) // 2)], mpz(1)
+    primes, modulus = [1 << min(23, (53 - rows.bit_length()) // 2)], 1
     while modulus.bit_length() < _LIMB * (width + max(row_limbs)) + rows.bit_length() + 3:
         primes.append(prev_prime(primes[-1]))
         modulus *= primes[-1]
     primes = primes[1:]
     p = np.array(primes, float)[:, None]
 
-    def reduced(x: Any) -> Any:
+    def reduced(x: Floats) -> Floats:
         """Residues of at most about p/2 in size, a row for each prime."""
         quotient = np.rint(x * (1 / p))
         x -= np.multiply(quotient, p, out=quotient)
@@ -106,7 +105,7 @@ def modular_product(vector: Integers, matrix: Integers) -> Integers:
     return integers(products)
 
 
-def _joined(digits: Any, width: int) -> int:
+def _joined(digits: Floats, width: int) -> int:
     """Σ digits[c, j]·2^(16(c·width + j)), for digits below 2^53 in size."""
     chunks, length = digits.shape
     spans = -(-length // width)
@@ -123,4 +122,4 @@ def _joined(digits: Any, width: int) -> int:
 
 @lru_cache(1)
 def _total_bias(words: int) -> int:
-    return _BIAS * (((mpz(1) << _LIMB * words) - 1) // (2**_LIMB - 1))
+    return _BIAS * (((mpz(1) << _LIMB * words) - 1) // ((1 << _LIMB) - 1))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from gmpy2 import mpz
@@ -48,7 +47,7 @@ class Operator:
 
     @cached_property
     def _residues(self) -> Indices:
-        return (self.entries % PRIME).astype(np.int64)
+        return np.array(self.entries % PRIME, np.int64)
 
     def modular(self, vector: Indices) -> Indices:
         """The product modulo `PRIME`."""
@@ -91,7 +90,7 @@ def lump(kernel: Kernel, start: int, rounds: int) -> tuple[Indices, Operator]:
 
 def _refine(step: Operator, start: int, rounds: int) -> Indices | None:
     random = np.random.default_rng(0)
-    classes: Any = (np.arange(step.size) != start).astype(np.int64)
+    classes: Indices = (np.arange(step.size) != start).astype(np.int64)
     for _ in range(rounds):
         count = int(classes.max()) + 1
         keys = classes * PRIME + step.modular(random.integers(PRIME, size=count)[classes])

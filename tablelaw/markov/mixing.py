@@ -16,7 +16,7 @@ from tablelaw.exact.arrays import Integers
 from tablelaw.exact.numbers import Rational, brief, lg
 from tablelaw.markov.kernel import Kernel
 from tablelaw.runtime.budget import require
-from tablelaw.runtime.costs import seconds_for
+from tablelaw.runtime.costs import LIMB_PRODUCT
 from tablelaw.runtime.errors import OverBudget
 from tablelaw.runtime.progress import track
 
@@ -97,7 +97,7 @@ def _require_products(n: int, bits: int, products: int) -> None:
     require(
         f"the mixing time of {n:,} states",
         memory=n * n * (products // 2 + 8) * (40 + 8 * words),
-        seconds=seconds_for(products * n * n * words * (n + 200), 4 * 10**8),
+        seconds=LIMB_PRODUCT.seconds(5 * products * n * n * words * (n + 200)),
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from flint import arb
 
-from tablelaw.exact.enclosure import Ball, Enclosure, ball, precise, two_to
+from tablelaw.exact.enclosure import Ball, Enclosure, ball, precise, surely_below, two_to
 from tablelaw.exact.numbers import Rational
 
 
@@ -38,15 +38,15 @@ class Mixing:
     @precise()
     def steps_for(self, distance: Ball) -> int:
         """Enough steps for `distance`. For a chain that may not converge, merely a fair number."""
-        rate = self.rate() if self.rate() > 0 else self.gap * two_to(-self.q)
-        if not rate > 0:
+        rate = self.rate() if surely_below(0, self.rate()) else self.gap * two_to(-self.q)
+        if not surely_below(0, rate):
             return 64
         return ceiling((self._spread().max(distance) / distance).log() / rate)
 
     @precise()
     def memory(self, least_mass: Ball) -> Ball:
         """A bound on Σ_t max_{x,y} TV(Pᵗ(x,·), Pᵗ(y,·)): how many steps an error lingers."""
-        if not self.rate() > 0:
+        if not surely_below(0, self.rate()):
             return arb.pos_inf()
         return ((1 - least_mass.log() / 2) / self.rate() + 2).upper()
 
@@ -54,7 +54,7 @@ class Mixing:
 def _decay(exponent: Ball) -> Ball:
     """An upper bound on exp(−exponent), which stays sharp however large the exponent is."""
     halvings = (exponent / arb.const_log2()).lower()
-    if halvings < 2**64:
+    if surely_below(halvings, 2**64):
         return (-exponent).exp().upper()
     mantissa, power = halvings.man_exp()
     return two_to(-(int(mantissa) << int(power) if power >= 0 else int(mantissa) >> int(-power)))
@@ -70,7 +70,7 @@ def all_fail(success: Ball, trials: int) -> Ball:
     """(1 − success)^trials."""
     if not trials:
         return arb(1)
-    if not success < 1:
+    if not surely_below(success, 1):
         return arb(0).union(max(arb(0), (1 - success).upper()) ** min(trials, 2**20))
     with precise(trials.bit_length()):
         return ((-success).log1p() * trials).exp()
@@ -79,7 +79,9 @@ def all_fail(success: Ball, trials: int) -> Ball:
 @precise()
 def trials_for(success: Ball, chance: Ball) -> int:
     """Enough trials that all fail with at most this chance."""
-    return max(1, ceiling(chance.log() / (-success).log1p())) if success < 1 else 1
+    if not surely_below(success, 1):
+        return 1
+    return max(1, ceiling(chance.log() / (-success).log1p()))
 
 
 @dataclass(frozen=True)

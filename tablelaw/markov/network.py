@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from gmpy2 import mpq
+from numpy.typing import NDArray
 
 from tablelaw.exact.arrays import Indices, Integers, sum_by
 from tablelaw.exact.numbers import Rational
 from tablelaw.markov.kernel import Kernel
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,9 +55,9 @@ class Network:
     def variance(self, values: Integers) -> Rational:
         """Σ mass·(value − mean)², not divided by the total mass."""
         weighted = self.masses * values
-        return (weighted * values).sum() - mpq(weighted.sum() ** 2, self.masses.sum())
+        return mpq((weighted * values).sum()) - mpq(weighted.sum() ** 2, self.masses.sum())
 
-    def adjacency(self) -> Any:
+    def adjacency(self) -> "csr_array":
         """The edges that conduct, as a SciPy sparse matrix with each listed once."""
         from scipy.sparse import csr_array
 
@@ -67,7 +71,7 @@ class Network:
         labels: Indices = connected_components(self.adjacency(), directed=False)[1]
         return labels
 
-    def restricted(self, kept: Any) -> "Network":
+    def restricted(self, kept: NDArray[np.bool_]) -> "Network":
         """The part on the vertices where the boolean array `kept` is true, renumbered in order."""
         number = np.cumsum(kept) - 1
         inside = kept[self.heads] & kept[self.tails]

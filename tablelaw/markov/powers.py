@@ -10,7 +10,7 @@ from tablelaw.exact.numbers import cancel_twos
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.krylov import krylov_cost, likely_degree, power_by_krylov
 from tablelaw.markov.lumping import Operator, lump
-from tablelaw.runtime.budget import fits, require, roughly
+from tablelaw.runtime.budget import cheapest, fits, require, roughly
 from tablelaw.runtime.costs import Cost, product_seconds
 from tablelaw.runtime.progress import track
 
@@ -29,11 +29,7 @@ def stepping_cost(size: int, entries: int, step_bits: int, steps: int) -> Cost:
 def likely_cost(size: int, entries: int, step_bits: int, steps: int) -> Cost:
     """The cost for a kernel that has not been built, with `size` classes of states."""
     krylov = krylov_cost(size, entries, size, step_bits, steps * step_bits)
-    return min(stepping_cost(size, entries, step_bits, steps), krylov, key=_preference)
-
-
-def _preference(cost: Cost) -> tuple[bool, float]:
-    return not fits(*cost), cost.seconds
+    return cheapest([stepping_cost(size, entries, step_bits, steps), krylov], lambda cost: cost)
 
 
 class Propagation:
@@ -70,12 +66,12 @@ class Propagation:
         if self._brief or self._steps < shape[0]:
             return stepping, 0
         hopeful = krylov_cost(*shape, shape[0] // 4 + 1, self._growth_bits, self.bits)
-        if shape[0] > _MOST_KRYLOV_STATES or _preference(hopeful) >= _preference(stepping):
+        if shape[0] > _MOST_KRYLOV_STATES or cheapest([stepping, hopeful], lambda c: c) is stepping:
             return stepping, 0
         if not fits(*hopeful):
             return krylov_cost(*shape, shape[0], self._growth_bits, self.bits), shape[0]
         krylov = krylov_cost(*shape, self._degree, self._growth_bits, self.bits)
-        return min((stepping, 0), (krylov, self._degree), key=lambda plan: _preference(plan[0]))
+        return cheapest([(stepping, 0), (krylov, self._degree)], lambda plan: plan[0])
 
     @cached_property
     def _degree(self) -> int:

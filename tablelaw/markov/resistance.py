@@ -1,7 +1,5 @@
 """The best c in (demand·H)² ≤ c·Energy(H) for every H: an effective resistance."""
 
-from typing import Any
-
 import numpy as np
 from flint import fmpq_mat, fmpz_mat
 from gmpy2 import mpq
@@ -14,6 +12,7 @@ from tablelaw.exact.enclosure import Enclosure, Value, from_fmpq
 from tablelaw.exact.numbers import approximate
 from tablelaw.markov.network import Network
 from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import LIMB_PRODUCT
 
 _ALWAYS_EXACT = 40  # vertices
 
@@ -32,9 +31,13 @@ def resistance(network: Network, demand: Integers, exact: bool = False) -> Value
     return _enclosed(network.restricted(pieces[0]), demand[pieces[0]])
 
 
-def _solved(network: Network, demand: Integers) -> Value:
+def _solved(network: Network, demand: Integers) -> mpq:
     size = network.size
-    require(f"an exact resistance on {size:,} vertices", 100 * size**2, 1e-8 * size**3)
+    require(
+        f"an exact resistance on {size:,} vertices",
+        100 * size**2,
+        LIMB_PRODUCT.seconds(20 * size**3),
+    )
     matrix = np.diag(network.degrees)
     matrix[network.heads, network.tails] = matrix[
         network.tails, network.heads
@@ -51,7 +54,7 @@ def _enclosed(network: Network, demand: Integers) -> Enclosure:
     weights = [approximate(conductance, top) for conductance in network.conductances]
     upper = coo_array((weights, (network.heads, network.tails)), shape=(network.size,) * 2)
     wanted = np.array([approximate(amount, peak) for amount in demand])
-    guess: Any = cg(laplacian(upper + upper.T).tocsr(), wanted, rtol=1e-9)[0]
+    guess = cg(laplacian(upper + upper.T).tocsr(), wanted, rtol=1e-9)[0]
     # The potential is these integers over `scale`.
     potential, scale = integers(np.rint(np.nan_to_num(guess) * 2.0**50)) * peak, top << 50
     currents = network.conductances * (potential[network.heads] - potential[network.tails])

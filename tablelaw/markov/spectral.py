@@ -87,7 +87,7 @@ def tree_gap(network: Network) -> Enclosure:
 
 
 def _quotient(network: Network, values: Integers) -> Rational:
-    return network.energy(values) / network.variance(values)
+    return mpq(network.energy(values), network.variance(values))
 
 
 class _Scaled:
@@ -101,7 +101,7 @@ class _Scaled:
         lengths = [max(d.bit_length(), m.bit_length() - ratio if m else 0) for m, d in pairs]
         self.halves = (np.array(lengths) + 1) // 2
         self._shifts = integers(2 * self.halves)
-        self.mass_scale = mpq(2) ** ratio
+        self.mass_scale = mpq(2) ** int(ratio)
         masses = self._fixed(network.masses, self._shifts, 1 / self.mass_scale)
         self.masses = masses[order] / _UNIT
 
@@ -119,7 +119,7 @@ class _Scaled:
     @staticmethod
     def _fixed(values: Integers, shifts: Integers, factor: Rational) -> Words:
         scaled = values * (factor.numerator << _BITS) // factor.denominator
-        return (scaled >> shifts).astype(np.int64)
+        return np.array(scaled >> shifts, np.int64)
 
     def below(self, level: float) -> Any:
         """An integer matrix that is at most the scaled Laplacian − gap(level)·masses."""
@@ -132,7 +132,7 @@ class _Scaled:
     def unscaled(self, vector: Any) -> Integers:
         values = np.empty(self.network.size, np.int64)
         values[self.order] = np.rint(vector / np.abs(vector).max() * _UNIT)
-        return integers(values) << integers(self.halves.max() - self.halves)
+        return integers(integers(values) << integers(self.halves.max() - self.halves))
 
 
 @dataclass

@@ -10,8 +10,9 @@ from tablelaw.enumerate.paper.parameters import DENSE_SCHEDULE, Settings
 from tablelaw.enumerate.spaces.margins import as_margins
 from tablelaw.exact.numbers import approximate, brief
 from tablelaw.plot.picture import BLUE, ORANGE, VERMILION, Picture, new_picture
-from tablelaw.proofs_checks.check_report import short_margins
+from tablelaw.proofs_checks.jobs import short_margins
 from tablelaw.runtime.errors import InputError
+from tablelaw.verify.choices import Choices
 from tablelaw.verify.laws import dense_parameters
 
 _MOST_DRAWN = 300  # bins on an axis; more are sampled evenly
@@ -26,7 +27,7 @@ def bins(rows: Any, cols: Any = None, settings: Settings | None = None) -> Pictu
             f"bins are drawn for one or two free cells; {block} has {block.free_cells}"
         )
     unused = dict.fromkeys(DENSE_SCHEDULE, 0)
-    grid = Bins(block, dense_parameters(block, 1, unused | {**(settings or {})}, paper=False))
+    grid = Bins(block, dense_parameters(block, Choices.checked({**unused, **(settings or {})}, 1)))
     title = (
         f"Bin weights of {short_margins(block)}: "
         f"B = {brief(grid.B)}, A = {brief(grid.A)}, allowance = {grid.allowance}"

@@ -12,11 +12,12 @@ from tablelaw.exact.result import Verdict
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.mixing_bounds import Mixing
 from tablelaw.plot.picture import BLUE, GREY, ORANGE, VERMILION, Picture, new_picture
-from tablelaw.proofs_checks.check_report import CheckReport, short_margins
-from tablelaw.proofs_checks.slack import SlackReport
+from tablelaw.proofs_checks.check_report import CheckReport
+from tablelaw.proofs_checks.jobs import short_margins
+from tablelaw.proofs_checks.slack_report import SlackReport
 from tablelaw.runtime.budget import require
 from tablelaw.runtime.errors import InputError
-from tablelaw.verify.report import Verification
+from tablelaw.verify.verification import Verification
 
 _POINTS = 128
 _FINEST = 30  # halvings that floats still show truly

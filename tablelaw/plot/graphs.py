@@ -9,17 +9,18 @@ from matplotlib.collections import LineCollection
 
 from tablelaw.enumerate.paper.graph import ExchangeGraph
 from tablelaw.enumerate.paper.layout import Views
-from tablelaw.enumerate.paper.parameters import Settings, checked_settings
+from tablelaw.enumerate.paper.parameters import Settings
 from tablelaw.enumerate.spaces.margins import as_margins
 from tablelaw.exact.numbers import approximate
 from tablelaw.plot.picture import BLUE, GREEN, GREY, ORANGE, VERMILION, Picture, new_picture
-from tablelaw.proofs_checks.check_report import short_margins
 from tablelaw.proofs_checks.exposure import contexts
 from tablelaw.proofs_checks.flow import Flow
 from tablelaw.proofs_checks.instance import Instance
+from tablelaw.proofs_checks.jobs import short_margins
 from tablelaw.proofs_checks.softened import Softened, softened
 from tablelaw.runtime.budget import require
 from tablelaw.runtime.errors import InputError
+from tablelaw.verify.choices import Choices
 
 _ETA = mpq(1, 1000)  # so small that almost nothing flows through infeasible patterns
 
@@ -64,7 +65,7 @@ def graph(found: ExchangeGraph) -> Picture:
 
 def flow(rows: Any, cols: Any = None, settings: Settings | None = None) -> Picture:
     """The unit flow between the first two children of the first context that has two."""
-    instance = Instance(as_margins(rows, cols), checked_settings(settings))
+    instance = Instance(as_margins(rows, cols), Choices.checked(settings))
     context = next((c for c in contexts(instance) if len(c.masses) > 1), None)
     if context is None:
         raise InputError("no context has two children, so there is no flow to draw")

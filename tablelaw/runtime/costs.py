@@ -4,6 +4,7 @@ An estimate counts operations of a few kinds, and multiplies by the rates below.
 on one x86-64 core, and only need to be right within a small factor.
 """
 
+from collections.abc import Iterable
 from math import isqrt
 from typing import NamedTuple
 
@@ -13,6 +14,12 @@ NEVER = 1e100  # seconds or bytes; estimates stop growing here, so that they sta
 class Cost(NamedTuple):
     memory: float = 0  # bytes
     seconds: float = 0
+
+
+def total_cost(costs: Iterable[Cost]) -> Cost:
+    """Of steps whose results are all kept."""
+    listed = list(costs)
+    return Cost(sum(cost.memory for cost in listed), sum(cost.seconds for cost in listed))
 
 
 class Rate(NamedTuple):

@@ -29,3 +29,11 @@ class OutOfReach(OverBudget):
 
 class SystemFailure(TablelawError):
     """The surroundings broke, as when a disk is full."""
+
+
+class NoCase(InputError):
+    """Something that the instance does not have, such as the gap of one state: `vacuous`."""
+
+
+class Inapplicable(InputError):
+    """Something that a variant of the algorithm does not have: `outside`."""

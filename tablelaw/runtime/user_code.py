@@ -1,21 +1,23 @@
 """Import a user's Python file, and say where in it something happened."""
 
 import importlib.util
+import inspect
 import os
 import re
 import sys
 import sysconfig
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from tablelaw.runtime.errors import InputError, TablelawError
-from tablelaw.runtime.storage import PathLike, as_path
+from tablelaw.runtime.storage import PathLike, as_path, read_text
 
 OWN_SOURCE = f"{Path(__file__).parent.parent}{os.sep}"
 _LIBRARIES = (
@@ -50,6 +52,39 @@ def load_module(path: PathLike) -> ModuleType:
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot import {path}: {describe_error(error)}") from error
     return module
+
+
+@dataclass(frozen=True)
+class UserFile:
+    """A Python file that each process loads for itself. If its text changes, it is another."""
+
+    path: Path
+    text: str
+
+    @classmethod
+    def read(cls, path: PathLike) -> "UserFile":
+        return cls(as_path(path).resolve(), read_text(path))
+
+    @classmethod
+    def of(cls, thing: type | Callable[..., object]) -> "UserFile | None":
+        """The file in which a class or function was written, if there is one."""
+        try:
+            return cls.read(inspect.getfile(thing))
+        except (TypeError, OSError, InputError):
+            return None
+
+    def names(self) -> Mapping[str, object]:
+        return _names_in(self)
+
+    def __str__(self) -> str:
+        return (
+            os.path.relpath(self.path) if self.path.is_relative_to(Path.cwd()) else str(self.path)
+        )
+
+
+@lru_cache(8)
+def _names_in(file: UserFile) -> Mapping[str, object]:
+    return vars(load_module(str(file)))
 
 
 def load_function(reference: str) -> Callable[..., Any]:

@@ -6,6 +6,8 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from tablelaw.exact.numbers import Rational, lg
+
 _BULK = 1 << 16
 
 
@@ -19,6 +21,18 @@ class BitSource:
     def take(self, width: int) -> int:
         self.bits_read += width
         return self._draw(width) if width else 0
+
+    def below(self, limit: int) -> int:
+        """A uniform choice from range(limit), by rejection."""
+        while (ticket := self.take(lg(limit))) >= limit:
+            pass
+        return ticket
+
+    def coin(self, chance: Rational) -> bool:
+        """True with this chance. A certainty reads no bit."""
+        if chance.denominator == 1:
+            return bool(chance)
+        return self.below(chance.denominator) < chance.numerator
 
     def codes_below(self, limit: int, width: int, count: int) -> Iterable[int]:
         """Read `count` codes of `width` bits each, and give those below `limit`, in order."""

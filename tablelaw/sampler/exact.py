@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import accumulate
 
 from tablelaw.enumerate.spaces.margins import Table
-from tablelaw.exact.numbers import lg
 from tablelaw.laws.law import Law
 from tablelaw.sampler.bits import BitSource
 from tablelaw.sampler.bounded import BoundedSampler
@@ -27,6 +26,4 @@ class ExactSampler:
         if self._bounded.layout.margins.is_trivial or bits.take(self._bounded.parameters.D):
             return self._bounded.draw(bits)
         tables, totals = self._cumulative
-        while (ticket := bits.take(lg(totals[-1]))) >= totals[-1]:
-            pass
-        return tables[bisect_right(totals, ticket)]
+        return tables[bisect_right(totals, bits.below(totals[-1]))]

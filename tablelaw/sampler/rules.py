@@ -35,10 +35,10 @@ def shift(source: Margins, target: Margins) -> Shift:
     return {cell: change for cell, change in entries.items() if change}
 
 
+def shift_matrix(change: Shift, shape: tuple[int, int]) -> Table:
+    return tuple(tuple(change.get((i, j), 0) for j in range(shape[1])) for i in range(shape[0]))
+
+
 def lowering(change: Shift) -> Shift:
-    """The part of a shift that decides whether a completion accepts it."""
+    """The part of a shift on which the paper's acceptance depends."""
     return {cell: amount for cell, amount in change.items() if amount < 0}
-
-
-def accepts(completion: Table, change: Shift) -> bool:
-    return all(completion[i][j] + amount >= 0 for (i, j), amount in change.items())

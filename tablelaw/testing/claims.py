@@ -1,21 +1,35 @@
 """The paper's claims, and your own conjectures, as pytest cases."""
 
-from typing import Any
-
+from tablelaw.enumerate.paper.parameters import GivenSettings
 from tablelaw.exact.result import Verdict
-from tablelaw.proofs_checks.check_report import counterexample
-from tablelaw.proofs_checks.checking import Claims, sweep_jobs
+from tablelaw.proofs_checks.check_view import counterexample
+from tablelaw.proofs_checks.families import Instances
 from tablelaw.proofs_checks.jobs import Job
+from tablelaw.proofs_checks.selection import Claims, Scope, Selection
+from tablelaw.runtime.errors import InputError
+from tablelaw.sampler.algorithm import VariantLike
+from tablelaw.verify.choices import Choices
 
 
-def claim_cases(claims: Claims = None, **sweep: Any) -> list[Any]:
-    """For `pytest.mark.parametrize`: a case for each instance of a sweep.
-
-    The keywords are `sweep`, or `shape` and `total`, as in `check_claims`.
-    """
+def claim_cases(
+    claims: Claims = None,
+    *,
+    sweep: str | None = None,
+    shape: tuple[int, int] | None = None,
+    total: int | None = None,
+    instances: Instances | None = None,
+    positive: bool = False,
+    settings: GivenSettings | None = None,
+    variant: VariantLike | None = None,
+) -> list[object]:
+    """For `pytest.mark.parametrize`: a case for each instance of a sweep, as in `check_claims`."""
     import pytest
 
-    return [pytest.param(job, id=job.key) for job in sweep_jobs(claims, **sweep)]
+    scope = Scope(sweep, shape, total, instances, positive)
+    jobs = scope.jobs(Selection.of(claims), Choices.checked(settings, variant=variant))
+    if not jobs:
+        raise InputError("the sweep has no instance for these claims")
+    return [pytest.param(job, id=job.key) for job in jobs]
 
 
 def assert_claims(case: Job) -> None:

@@ -64,7 +64,7 @@ def test_huge_small_cells_and_many_cells_need_no_machine_words():
 
 def test_too_many_states_are_refused():
     for rows in ([9] * 9, [10**20] * 2, [1] * 3000):
-        with pytest.raises(OverBudget, match="--max-memory"):
+        with pytest.raises(OverBudget, match="GiB of memory"):
             exchange_graph(rows, rows)
 
 

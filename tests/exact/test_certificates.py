@@ -11,7 +11,7 @@ from networks import network, random_network
 
 from tablelaw.exact.arrays import integers
 from tablelaw.exact.inertia import greatest_multiple, null_basis, positive_eigenvalues, restricted
-from tablelaw.markov.cuts import conductance, good_cut_ratio
+from tablelaw.markov.cuts import conductance, good_cut
 from tablelaw.markov.resistance import resistance
 
 seeds = st.integers(0, 10**6)
@@ -98,7 +98,7 @@ def test_conductance_matches_a_loop_over_cuts(seed, size):
         for side in combinations(range(size), count)
     }
     assert conductance(net) == min(ratios)
-    assert good_cut_ratio(net) in ratios
+    assert good_cut(net)[0] in ratios
 
 
 def test_with_no_guess_the_upper_end_is_the_tree_s_own_resistance(monkeypatch):

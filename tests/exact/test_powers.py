@@ -102,5 +102,5 @@ def test_classes_from_a_hash_collision_are_not_trusted(monkeypatch, wrong):
 
 def test_long_walks_take_the_recurrence_and_huge_ones_are_refused():
     assert Propagation(cycle(9), 0, 10**6).cost.seconds < 30
-    with pytest.raises(OverBudget, match="--max-memory"):
+    with pytest.raises(OverBudget, match="GiB of memory"):
         propagate(cycle(9), 0, 10**400)

@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw import Margins, bound_slack, check_claims, check_faults, planted_fault
-from tablelaw.enumerate.paper import parameters as formulas
 from tablelaw.enumerate.paper.layout import Layout
 from tablelaw.proofs_checks.displays import count_displays, displays
 from tablelaw.proofs_checks.fault_hunt import first_catch
@@ -52,11 +51,11 @@ def test_a_failure_comes_with_a_command_that_repeats_it(cli):
 
 
 @pytest.mark.parametrize(
-    ("name", "power"), [("U", 16), ("L", 5), ("B", 5), ("A", 2), ("T", 150), ("H", 20), ("D", 1)]
+    ("name", "power"), [("U", 16), ("L", 5), ("B", 4), ("A", 2), ("T", 150), ("H", 20), ("D", 1)]
 )
-def test_smaller_constants_are_not_proved(monkeypatch, name, power):
-    monkeypatch.setitem(formulas.PAPER_FORMULAS, name, lambda p: p.d**power)
-    assert check_claims("constants", jobs=1).failures
+def test_smaller_constants_are_refuted(name, power):
+    failures = check_claims("constants", settings={name: f"d^{power}"}, jobs=1).failures
+    assert failures and all(failure.witness["d"] >= 14 for failure in failures)
 
 
 def brute_force_mass(layout, C, eta, shown):
@@ -161,7 +160,7 @@ def test_the_enclosed_least_walk_contains_the_true_one(monkeypatch):
         return next(row.result.value for row in report.rows if row.quantity == "least H")
 
     exact = least_H()
-    monkeypatch.setattr("tablelaw.proofs_checks.slack._MOST_STATES_FOR_A_LEAST_TIME", 1)
+    monkeypatch.setattr("tablelaw.proofs_checks.quantities._MOST_STATES_FOR_A_LEAST_TIME", 1)
     monkeypatch.setattr("tablelaw.verify.bin_chain._MOST_LISTED_ON_A_PATH", 1)
     assert least_H().low > 0
     assert exact in least_H()

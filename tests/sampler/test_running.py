@@ -14,6 +14,7 @@ from tablelaw.sampler.bits import BitSource, SeededBits
 from tablelaw.sampler.bounded import BoundedSampler
 from tablelaw.sampler.dense import DenseSampler
 from tablelaw.sampler.exact import ExactSampler
+from tablelaw.verify.choices import Choices
 from tablelaw.verify.correction import Correction
 from tablelaw.verify.plan import make_plan
 
@@ -21,7 +22,7 @@ TINY = {"B": 1, "A": 1, "allowance": 0, "q_bin": 1, "H": 1, "J_D": 1, "offset_bi
 
 
 def planned(rows, cols, **values):
-    plan = make_plan(Margins(rows, cols), None, values, paper=False)
+    plan = make_plan(Margins(rows, cols), Choices(values))
     return plan, BoundedSampler(plan.graph.layout, plan.parameters, plan.graph.max_degree)
 
 
@@ -62,14 +63,14 @@ def test_every_single_step():
 
 def test_the_whole_exact_sampler_is_uniform():
     plan, bounded = planned((1, 1), (1, 1), q_s=3, T=2, J_o=1, D=1)
-    sampler = ExactSampler(bounded, Correction(plan).weights)
+    sampler = ExactSampler(bounded, lambda: Correction(plan).weights)
     assert plan.exact.final.distance_from_uniform() > 0
     assert set(law_of(sampler.draw).values()) == {mpq(1, 2)}
 
 
 def test_the_correction_branch_rejects_and_draws_by_its_weights():
     plan, bounded = planned((2, 2), (2, 2), q_s=4, T=1, J_o=1, D=0)
-    weights = Correction(plan).weights()
+    weights = Correction(plan).weights
     sampler, total = ExactSampler(bounded, lambda: weights), int(weights.denominator)
 
     def forced(chooser):

@@ -15,6 +15,7 @@ from tablelaw.markov.mixing_bounds import FirstSuccessBounds, Mixing, all_fail
 from tablelaw.markov.powers import propagate
 from tablelaw.recheck.dense import LiteralBins
 from tablelaw.verify.bin_chain import BinChain
+from tablelaw.verify.choices import Choices
 from tablelaw.verify.correction import Correction
 from tablelaw.verify.plan import make_plan
 
@@ -78,7 +79,7 @@ def test_a_long_path_s_gap_and_success_are_on_the_safe_side(monkeypatch):
 
 def test_errors_add_up_from_stage_to_stage():
     values = {"U": 2, "T": 300, "J_o": 99, "H": 40, "J_D": 20, "offset_bits": 14}
-    enclosed = make_plan(Margins((1, 3, 3), (3, 4)), None, values, paper=False).enclosed
+    enclosed = make_plan(Margins((1, 3, 3), (3, 4)), Choices(values)).enclosed
     dense, graph = float(enclosed.dense_distance.high), enclosed.graph
     lingers = float(enclosed.mixing.memory(arb(int(min(graph.weights))) / graph.total_mass))
     chain = float(enclosed.mixing.distance(300)) + dense * lingers
@@ -105,10 +106,10 @@ def test_a_bin_chain_takes_the_lower_end_of_its_gap():
 
 @pytest.mark.parametrize("D", [3, 5000])
 def test_the_room_that_the_correction_leaves(D):
-    plan = make_plan(Margins((2, 2), (2, 2)), 1, {"D": D}, paper=False)
+    plan = make_plan(Margins((2, 2), (2, 2)), Choices({"D": D}, 1))
     assert mpq(1, 3 * (2**D - 1)) in Enclosure.around(Correction(plan).room)
 
 
 def test_a_factored_law_s_common_bound_holds_every_mass():
-    law = make_plan(Margins((2, 2), (2, 2)), 4, {}, paper=False).exact.final
+    law = make_plan(Margins((2, 2), (2, 2)), Choices({}, 4)).exact.final
     assert all(mass - mpq(1, 3) in law.enclosed.difference for mass in law.values())

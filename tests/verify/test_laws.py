@@ -13,6 +13,7 @@ from tablelaw.recheck.exchange import LiteralGraph
 from tablelaw.recheck.stages import Stepped
 from tablelaw.testing.strategies import margins, parameters
 from tablelaw.verify.bin_chain import BinChain
+from tablelaw.verify.choices import Choices
 from tablelaw.verify.plan import make_plan
 
 DENSE = {"B": 1, "A": 2, "allowance": 1, "q_bin": 3, "H": 3, "J_D": 2, "offset_bits": 1}
@@ -77,7 +78,7 @@ def test_random_dense_laws_match_the_twin(instance, H, A, allowance):
 
 
 def test_the_ideal_kernel_matches_the_twin():
-    plan = make_plan(Margins((1, 2, 3), (2, 1, 3)), 1, {"U": 2, "L": 1}, paper=False)
+    plan = make_plan(Margins((1, 2, 3), (2, 1, 3)), Choices({"U": 2, "L": 1}, 1))
     views = plan.graph.states.views
     expected = LiteralGraph([1, 2, 3], [2, 1, 3], 2, 1).kernel(6, uniform_law)
     for state, row in zip(views, plan.exact.small_chain.ideal_kernel(6).rows, strict=True):
@@ -97,7 +98,7 @@ def test_the_ideal_kernel_matches_the_twin():
     ],
 )
 def test_enclosures_contain_the_exact_values(rows, cols, values):
-    plan = make_plan(Margins(rows, cols), None, values, paper=False)
+    plan = make_plan(Margins(rows, cols), Choices(values))
     exact, enclosed = plan.exact, plan.enclosed
     for chain, law in zip(enclosed.bin_chains, exact.dense, strict=False):
         assert law.distance_from_uniform() in chain.bounds(plan.parameters).distance()
@@ -111,14 +112,14 @@ def test_enclosures_contain_the_exact_values(rows, cols, values):
 
 def test_an_enclosure_is_sharp_enough_to_notice_one_trial_fewer():
     def plan(trials):
-        return make_plan(Margins((2, 2), (2, 2)), None, {"T": 3000, "J_o": trials}, paper=False)
+        return make_plan(Margins((2, 2), (2, 2)), Choices({"T": 3000, "J_o": trials}))
 
     assert plan(20).exact.final.enclosed.distance.overlaps(plan(20).enclosed.final.distance)
     assert not plan(19).exact.final.enclosed.distance.overlaps(plan(20).enclosed.final.distance)
 
 
 def test_an_overstated_gap_would_be_noticed():
-    plan = make_plan(Margins((2, 2), (2, 2)), None, {"T": 900, "J_o": 1}, paper=False)
+    plan = make_plan(Margins((2, 2), (2, 2)), Choices({"T": 900, "J_o": 1}))
     chain = plan.exact.small_chain
     chain.gap = chain.gap.scaled(mpq(3, 2))
     distance = plan.exact.chain_distance

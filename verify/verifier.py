@@ -1,94 +1,40 @@
 """`verify`: every stage's law on one instance, each with a verdict."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from tablelaw.enumerate.paper.parameters import (
     CHAIN,
     DENSE,
     GRAPH,
-    Parameters,
-    Settings,
-    parameters_about,
+    GivenSettings,
 )
-from tablelaw.enumerate.spaces.margins import Margins, as_margins
+from tablelaw.enumerate.spaces.margins import Lines, Margins, as_margins
 from tablelaw.exact.enclosure import Enclosure, Value, halvings, is_at_most, show
-from tablelaw.exact.numbers import brief, counted, integer_text
+from tablelaw.exact.numbers import brief, counted
 from tablelaw.exact.result import Result, Verdict
 from tablelaw.exact.tally import Tally
-from tablelaw.runtime.display import html_table, wrapped_table
 from tablelaw.runtime.errors import OverBudget
+from tablelaw.sampler.algorithm import VariantLike
 from tablelaw.verify.bin_chain import Unlisted
+from tablelaw.verify.choices import Choices, command_line
 from tablelaw.verify.correction import Correction
 from tablelaw.verify.enclosed_stages import EnclosedStages
 from tablelaw.verify.plan import Found, Plan, make_plan
 from tablelaw.verify.structure import check_connected, check_states, check_unpadding, one_state
+from tablelaw.verify.verification import Verification
 
 _ONE_TABLE = "one table; margins with two positive rows and two positive columns give more"
 
 
-@dataclass(frozen=True, repr=False)
-class Verification:
-    """`distance` encloses TV(final law, uniform). `verification["chain"]` is one stage's result."""
-
-    plan: Plan
-    results: tuple[Result, ...]
-    distance: Enclosure
-
-    @property
-    def margins(self) -> Margins:
-        return self.plan.graph.margins
-
-    @property
-    def parameters(self) -> Parameters:
-        return self.plan.parameters
-
-    def __getitem__(self, stage: str) -> Result:
-        return {result.id: result for result in self.results}[stage]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            **parameters_about(self.parameters),
-            "results": [result.to_json() for result in self.results],
-            "log2_tv": list(self.distance.log2()),
-        }
-
-    def _heading(self) -> list[str]:
-        p = self.parameters
-        whose = "the paper's own parameters" if p.are_the_papers() else "scaled parameters"
-        stars = any(p.are_the_papers([name]) for name in (*GRAPH, *CHAIN, *DENSE, "D"))
-        return [
-            f"{self.margins}: {self.plan.graph.layout.describe()}; accuracy 2^-{brief(p.k)}",
-            f"One instance at {whose}, not a proof of the theorem."
-            + " A star marks the paper's formula." * stars,
-            "  " + p.text((*GRAPH, *CHAIN, "D")),
-            *(["  " + p.text(DENSE)] if self.plan.exact.bins else []),
-        ]
-
-    def _rows(self) -> list[tuple[str, str, str]]:
-        return [(f"{k} {r.id}", r.verdict.value, r.summary) for k, r in enumerate(self.results, 1)]
-
-    def __repr__(self) -> str:
-        return "\n".join([*self._heading(), "", wrapped_table(self._rows())])
-
-    def _repr_html_(self) -> str:
-        return html_table("\n".join(self._heading()), ("stage", "verdict", "found"), self._rows())
-
-
-def repeat_options(margins: Margins, settings: Settings, accuracy: int | None = None) -> str:
-    sides = (",".join(map(integer_text, side)) or "''" for side in (margins.rows, margins.cols))
-    words = ["--rows {} --cols {}".format(*sides)]
-    words += [] if accuracy is None else [f"--accuracy {accuracy}"]
-    return " ".join([*words, *(f"--set {name}={integer_text(v)}" for name, v in settings.items())])
-
-
 def verify_instance(
-    rows: Any,
-    cols: Any = None,
+    rows: Margins | Lines,
+    cols: Lines | None = None,
     accuracy: int | None = None,
-    settings: Settings | None = None,
+    settings: GivenSettings | None = None,
     paper: bool = False,
+    variant: VariantLike | None = None,
 ) -> Verification:
     """Check every stage of the sampler against its target, to within 2^(−accuracy).
 
@@ -97,7 +43,8 @@ def verify_instance(
     >>> verify_instance([2, 2], [2, 2])["final"].verdict
     'holds'
     """
-    plan = make_plan(as_margins(rows, cols), accuracy, settings, paper)
+    choices = Choices.checked(settings, accuracy, paper, variant)
+    plan = make_plan(as_margins(rows, cols), choices)
     graph = plan.graph
     stages: dict[str, Callable[[str], Result]] = {
         "states": lambda id: check_states(graph, id),
@@ -108,11 +55,11 @@ def verify_instance(
         "final": lambda id: _final(plan, id),
         "correction": lambda id: _correction(plan.for_correction, id),
     }
-    repeat = repeat_options(graph.margins, plan.settings, accuracy) + " --paper" * paper
     about: dict[str, Any] = {
         "instance": graph.margins.to_json(),
         "parameters": plan.parameters.values(),
-        "repeat": f"tablelaw verify {repeat}",
+        "repeat": command_line("verify", *choices.options(graph.margins)),
+        "variant": graph.variant,
     }
     results = {id: replace(_within_budget(plan, id, run), **about) for id, run in stages.items()}
     distance = 0 if graph.tables == 1 else results["final"].value
@@ -143,6 +90,7 @@ def _judge(
     tally.at_most(found.value, bound, cases=cases)
     result, within = tally.result(), is_at_most(found.value, bound)
     relation = {True: "within", False: "not within", None: "not shown to be within"}[within]
+    assert result.value is not None
     summary = (
         f"{found.kind} {what}: TV {show(result.value)}, {relation} 2^-{brief(plan.parameters.k)}"
     )
@@ -192,7 +140,7 @@ def _correction(plan: Plan, id: str) -> Result:
         note = "so a weight is negative" if negative else excess.advice
         result = tally.result(note, unmet=correction.unmet() if excused else ())
         return replace(result, summary=f"p(z) − 1/M = {result.summary}")
-    if weights := correction.written_out:
+    if weights := correction.cheap_weights:
         tally.that(min(weights.numerators) >= 0, "a weight is negative")
         tally.that(not weights.missing, "the weights do not sum to M·2^R")
         tally.that(correction.is_uniform(weights), "the mixture is not uniform")
