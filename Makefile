@@ -3,13 +3,16 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
 SEED ?= 0
 
-.PHONY: verify test lint docs baseline bench
+.PHONY: verify test test-versions lint docs baseline bench
 
 verify: .venv/ready
 	@$(BIN)/tablelaw verify --rows 1,4,4 --cols 1,4,4
 
 test: .venv/ready-dev
 	$(BIN)/pytest -q -n 2 --dist worksteal
+
+test-versions:
+	.ci/versions
 
 lint: .venv/ready-dev
 	$(BIN)/ruff check .

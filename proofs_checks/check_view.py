@@ -58,7 +58,8 @@ def _sweep_row(id: str, results: list[Result]) -> list[str]:
     results = results[:1] if id == BASELINE else results
     verdicts = Counter(result.verdict for result in results)
     measured = [r for r in results if r.verdict is Verdict.HOLDS and r.log2_slack is not None]
-    slack = ""
+    is_general = id != BASELINE and not results[0].where and results[0].verdict is Verdict.HOLDS
+    slack = results[0].summary if is_general else ""
     if measured:
         tightest = min(measured, key=lambda result: (result.log2_slack, instance_size(result)))
         slack = slack_text(tightest.log2_slack) + _on(tightest)

@@ -118,7 +118,7 @@ class _Variables(Sizes):
         self.d = self._number(least) if fixed else d
         self.h = h if free_h else dense_accuracy(self)
         self.ln2, self._least, self._fixed = self._number(LN2_ABOVE), least, fixed
-        self._logs: dict[Any, Any] = {}
+        self._logs: dict[str, Any] = {}
 
     def _number(self, value: Rational) -> Any:
         return self._field(int(value.numerator)) / int(value.denominator)
@@ -132,7 +132,7 @@ class _Variables(Sizes):
         known = {name: getattr(self, name) for name in formula.variables}
         value = formula.evaluate(known, self._number, self._power, self.lg)
         is_whole = value.denom == 1 and all(c.denominator == 1 for c in value.numer.coeffs())
-        return value if is_whole else value + self._share()
+        return value if is_whole or value in self._logs.values() else value + self._share()
 
     def _power(self, base: Any, exponent: Any) -> Any:
         if exponent.denom != 1 or not exponent.numer.is_ground:
@@ -145,9 +145,9 @@ class _Variables(Sizes):
     def lg(self, value: Any) -> Any:
         if value.denom == 1 and value.numer.is_ground:
             return self._number(lg(int(value.numer.LC)))
-        if value not in self._logs:
-            self._logs[value] = (self.log2(value) + 1) * self._share()
-        return self._logs[value]
+        if (text := str(value)) not in self._logs:  # so that equal roundings cancel
+            self._logs[text] = (self.log2(value) + 1) * self._share()
+        return self._logs[text]
 
     def _terms(self, value: Any) -> tuple[int, list[tuple[int, ...]]]:
         """A bound on Σ|coefficient|, and each term's powers of d, b, k, h and N."""

@@ -38,9 +38,9 @@ def correction_weights(final: Law, D: int) -> Law:
 
 def mixture(final: Law, weights: Law, D: int) -> tuple[list[int], int]:
     """The exact sampler's law: the weights with chance 2^(−D), else the bounded sampler."""
-    total, scale = sum(weights.numerators), weights.denominator // final.denominator
+    scale = weights.denominator // final.denominator
     pairs = zip(weights.numerators, map(mpz, final.numerators), strict=True)
-    return [n + scale * ((a << D) - a) for n, a in pairs], total << D
+    return [n + scale * ((a << D) - a) for n, a in pairs], weights.denominator << D
 
 
 @dataclass

@@ -5,7 +5,7 @@ digits are within reach, floats then look for a *lean* one, since numerators gro
 Nothing here decides a verdict: the chosen schedule is checked like any other.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +17,7 @@ from tablelaw.enumerate.paper.graph import ExchangeGraph
 from tablelaw.enumerate.paper.layout import Layout, distinct_layouts
 from tablelaw.enumerate.paper.parameters import (
     DENSE_SCHEDULE,
+    SCHEDULES,
     Parameters,
     Settings,
     default_accuracy,
@@ -159,7 +160,12 @@ class Tuner:
     def bin_chains(self) -> list[BinChain]:
         return bin_chains(self.small_chain.graph.blocks, self.constants)
 
+    def _are_set(self, names: Iterable[str]) -> bool:
+        return all(name in self.settings for name in names)
+
     def stages(self) -> ExactStages:
+        if self._are_set(SCHEDULES if self.bin_chains else ("T", "J_o")):
+            return ExactStages(self.small_chain, self.constants)
         safe = ExactStages(self.small_chain, self._safe())
         try:
             with quickly():
@@ -168,7 +174,7 @@ class Tuner:
             return safe
 
     def _with(self, schedule: dict[str, int], distance: Ball) -> Parameters:
-        if not set(DENSE_SCHEDULE) <= self.settings.keys():
+        if not self._are_set(DENSE_SCHEDULE):
             schedule = schedule | dense_schedule(self.bin_chains, distance)
         return self.constants.with_values(schedule | {**self.settings})
 
@@ -192,7 +198,8 @@ class Tuner:
         if len(graph.states) > _MOST_LEAN_STATES or accuracy > _MOST_LEAN_ACCURACY:
             return None
         longest = safe.parameters.T
-        for spare in range(8) if self.bin_chains else [0]:
+        tunes_dense = self.bin_chains and not self._are_set(DENSE_SCHEDULE)
+        for spare in range(8 if tunes_dense else 1):
             values = self._with(
                 {"J_o": safe.parameters.J_o, "T": longest // 4}, two_to(-accuracy - spare)
             )

@@ -4,8 +4,9 @@ They are drawn in floats, and decide nothing.
 """
 
 from tablelaw.plot.bin_weights import bins
-from tablelaw.plot.bounds import convergence, slack
-from tablelaw.plot.graphs import flow, graph
+from tablelaw.plot.convergence_curves import convergence
+from tablelaw.plot.graphs import bottleneck, flow, graph
 from tablelaw.plot.laws import audit, law
+from tablelaw.plot.slack_charts import slack
 
-__all__ = ["audit", "bins", "convergence", "flow", "graph", "law", "slack"]
+__all__ = ["audit", "bins", "bottleneck", "convergence", "flow", "graph", "law", "slack"]

@@ -1,13 +1,12 @@
 """The dense sampler's bin weights around the polytope of real tables."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
 from tablelaw.enumerate.paper.bins import Bins
-from tablelaw.enumerate.paper.parameters import DENSE_SCHEDULE, Settings
-from tablelaw.enumerate.spaces.margins import as_margins
+from tablelaw.enumerate.paper.parameters import DENSE_SCHEDULE, GivenSettings
+from tablelaw.enumerate.spaces.margins import Lines, Margins, as_margins
 from tablelaw.exact.numbers import approximate, brief
 from tablelaw.plot.picture import BLUE, ORANGE, VERMILION, Picture, new_picture
 from tablelaw.proofs_checks.jobs import short_margins
@@ -19,7 +18,9 @@ _MOST_DRAWN = 300  # bins on an axis; more are sampled evenly
 _FAINTEST = 20  # halvings
 
 
-def bins(rows: Any, cols: Any = None, settings: Settings | None = None) -> Picture:
+def bins(
+    rows: Margins | Lines, cols: Lines | None = None, settings: GivenSettings | None = None
+) -> Picture:
     """W(v) for a block with one or two free cells. Unset parameters are tuned."""
     block = as_margins(rows, cols)
     if block.free_cells not in (1, 2):
@@ -60,7 +61,7 @@ def bins(rows: Any, cols: Any = None, settings: Settings | None = None) -> Pictu
     return picture
 
 
-def _outline(panel: Any, grid: Bins) -> None:
+def _outline(panel: Axes, grid: Bins) -> None:
     axis = np.linspace(0, float(grid.side), 600)
     points = np.stack(np.meshgrid(axis, axis), axis=-1)
     origin = np.array(list(map(approximate, grid.origin, grid.scales)))

@@ -34,7 +34,7 @@ def new_picture(
 ) -> tuple[Picture, Any]:
     """A picture and its panels, side by side."""
     picture = Picture(figsize=size, layout="constrained")
-    picture.suptitle(title)
+    picture.suptitle(title, parse_math=False, wrap=True)
     axes = picture.subplots(1, panels, squeeze=False)[0]
     for panel in axes:
         panel.spines[["top", "right"]].set_visible(False)

@@ -1,21 +1,22 @@
-"""True values beside their bounds: convergence of each stage, and slack."""
+"""Each stage's true distance beside its certified bound."""
 
-from math import log10
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.artist import Artist
+from numpy.typing import ArrayLike
 
 from tablelaw.exact.arrays import Integers
 from tablelaw.exact.enclosure import two_to
 from tablelaw.exact.numbers import approximate
-from tablelaw.exact.result import Verdict
+from tablelaw.exact.result import alterations_text
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.mixing_bounds import Mixing
-from tablelaw.plot.picture import BLUE, GREY, ORANGE, VERMILION, Picture, new_picture
-from tablelaw.proofs_checks.check_report import CheckReport
+from tablelaw.plot.picture import BLUE, GREY, VERMILION, Picture, new_picture
+from tablelaw.plot.symbols import typeset
 from tablelaw.proofs_checks.jobs import short_margins
-from tablelaw.proofs_checks.slack_report import SlackReport
 from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import FLOAT_PRODUCT
 from tablelaw.runtime.errors import InputError
 from tablelaw.verify.verification import Verification
 
@@ -23,12 +24,14 @@ _POINTS = 128
 _FINEST = 30  # halvings that floats still show truly
 _MOST_BINS = 2000
 
-Curve = tuple[Any, Any, Any]  # the schedule, the distance, and its bound
+Curve = tuple[Sequence[int], ArrayLike, ArrayLike]  # the schedule, the distance, and its bound
 
 
 def _walk(kernel: Kernel, masses: Integers, start: int, mixing: Mixing, accuracy: int) -> Curve:
     require(
-        f"drawing a chain of {kernel.size:,} states", 40 * kernel.size**2, 1e-9 * kernel.size**3
+        f"drawing a chain of {kernel.size:,} states",
+        40 * kernel.size**2,
+        FLOAT_PRODUCT.seconds(32 * kernel.size**3),
     )
     stride = mixing.steps_for(two_to(-accuracy - 2)) // _POINTS + 1
     matrix = np.linalg.matrix_power(kernel.float_matrix(), stride)
@@ -59,15 +62,16 @@ def convergence(verification: Verification) -> Picture:
         trials = np.arange(max(2, int((accuracy + 4) / -np.log2(failure))))
         bound = failure**trials
         curves["J_o", "stationary trials"] = (
-            trials,
+            trials.tolist(),
             bound * (1 - approximate(1, graph.tables)),
             bound,
         )
     if not curves:
         raise InputError("no stage of this instance has anything to converge")
     title = f"Convergence on {short_margins(graph.margins)}"
+    title += alterations_text(graph.variant, graph.fault)
     picture, panels = new_picture(title, len(curves), (2 + 3.2 * len(curves), 4.2))
-    legend: dict[str, Any] = {}
+    legend: dict[str, Artist] = {}
     for panel, ((name, what), (steps, distances, bounds)) in zip(
         panels, curves.items(), strict=True
     ):
@@ -79,50 +83,11 @@ def convergence(verification: Verification) -> Picture:
             )
         if getattr(p, name) <= 2 * steps[-1]:
             panel.axvline(getattr(p, name), color=GREY, label="the value used")
-        panel.set(title=what, xlabel=name, ylim=(2.0 ** (-accuracy - 5), 1.5))
+        panel.set(title=typeset(what), xlabel=typeset(name), ylim=(2.0 ** (-accuracy - 5), 1.5))
         panel.locator_params(axis="x", nbins=5)
         legend |= dict(zip(*panel.get_legend_handles_labels()[::-1], strict=True))
     panels[0].set_ylabel("total variation distance")
     picture.legend(
         handles=list(legend.values()), loc="outside lower center", ncols=4, frameon=False
-    )
-    return picture
-
-
-def slack(report: SlackReport | CheckReport) -> Picture:
-    """How many times each bound exceeds the truth: a dot for each instance, on a log scale."""
-    if isinstance(report, SlackReport):
-        results = [row.result for row in report.rows]
-    else:
-        results = [result for result in report if result.verdict is Verdict.HOLDS]
-    decades: dict[str, list[float]] = {}
-    for result in results:
-        if result.log2_slack is not None:
-            decades.setdefault(result.id, []).append(max(0, result.log2_slack) * log10(2))
-    if not decades:
-        raise InputError("no result here has a slack to draw")
-    picture, (panel,) = new_picture("How loose each bound is", size=(8, 1.5 + 0.3 * len(decades)))
-    widest = min(400, max(max(values) for values in decades.values()))
-    for name, values in decades.items():
-        least = min(values)
-        panel.barh(name, min(least, widest), color=BLUE, height=0.6)
-        panel.plot(
-            np.minimum(values, widest), [name] * len(values), "|", color=ORANGE, markersize=11
-        )
-        text = (
-            f"×{10**least:,.3g}"
-            if least < 3
-            else f"×10^{least:.4g}"
-            if least >= 1000
-            else f"$\\times 10^{{{least:.0f}}}$"
-        )
-        panel.annotate(
-            text, (min(max(values), widest), name), (6, 0), textcoords="offset points", va="center"
-        )
-    panel.invert_yaxis()
-    panel.set(
-        xlim=(0, 1.15 * widest + 1),
-        xlabel="powers of ten between the bound and the true value\n"
-        "(bar and label: the tightest instance; ticks: each instance)",
     )
     return picture
