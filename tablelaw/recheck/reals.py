@@ -76,7 +76,8 @@ class Span(NamedTuple):
     def up_to_root(self) -> "Span":
         """From 0 to the square root of the upper end."""
         m, e = self.high
-        return Span((0, 0), (isqrt(m << 2 * _BITS + e % 2) + 1, e // 2 - _BITS))
+        root = isqrt((m << 2 * _BITS + e % 2) - 1) + 1 if m else 0
+        return Span((0, 0), (root, e // 2 - _BITS))
 
 
 Number = int | Fraction | Span

@@ -12,6 +12,8 @@ from .tables import Table, TooLarge, Values, demand, greedy, table_count
 from .walks import Masses, Outcome, first_success, rounded_down, walk
 from .witnesses import MOST_VERTICES, Circuit, Witnesses
 
+_SHORT_PATH = 400  # bins
+
 
 def blocks_with_bins(graph: LiteralGraph) -> list[Block]:
     return sorted(block for block in set(graph.block.values()) if min(map(len, block)) > 1)
@@ -95,7 +97,7 @@ class Certified:
     def _bin_weight(self, block: Block) -> Range:
         """Z_B."""
         bins = LiteralBins(block, self.p)
-        if bins.e > 1 and bins.K_0**bins.e <= MOST_LISTED:
+        if bins.K_0**bins.e <= (MOST_LISTED if bins.e > 1 else _SHORT_PATH):
             return (sum(bins.W.values(), Fraction(0)),) * 2
         return bins.total(Fraction(1, 2), self.witnesses.levels(bins))
 
