@@ -5,7 +5,7 @@ from that law. No tabulated formula enters.
 """
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from tablelaw.enumerate.paper.parameters import DENSE, Parameters
@@ -89,17 +89,26 @@ class Explored:
             }
         )
         self.stages = ExactStages(instance.chain, self.parameters)
-        paths = branches**self.parameters.T + 40 * e * int(graph.fiber_sizes.sum())
-        require("exploring the running sampler", seconds=PYTHON_STEP.seconds(_STEPS_A_PATH * paths))
+        self._paths = branches**self.parameters.T + 40 * e * int(graph.fiber_sizes.sum())
         self.dense = cache(self._dense)
-        self.sampler = self.running()
-        self.sampler.complete = drawing_from(self.dense)  # type: ignore[method-assign]
-        collapse(self.sampler, "walk", "trial")
+
+    def _require_paths(self) -> None:
+        seconds = PYTHON_STEP.seconds(_STEPS_A_PATH * self._paths)
+        require("exploring the running sampler", seconds=seconds)
+
+    @cached_property
+    def sampler(self) -> BoundedSampler:
+        self._require_paths()
+        sampler = self.running()
+        sampler.complete = drawing_from(self.dense)  # type: ignore[method-assign]
+        collapse(sampler, "walk", "trial")
+        return sampler
 
     def running(self) -> BoundedSampler:
         return bounded_sampler(self.stages.small_chain, self.parameters)
 
     def _dense(self, block: Margins) -> Law:
+        self._require_paths()
         if not block.free_cells:
             return law_of(self.running().complete, block)
         sampler = DenseSampler(block, self.parameters)

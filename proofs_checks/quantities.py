@@ -5,8 +5,10 @@ from collections.abc import Callable
 from flint import arb
 from gmpy2 import mpq
 
+from tablelaw.enumerate.paper.unlisted import UnlistedBins
 from tablelaw.exact.arrays import Integers
 from tablelaw.exact.enclosure import (
+    Ball,
     Enclosure,
     Value,
     ball,
@@ -21,6 +23,7 @@ from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.mixing import mixing_time
 from tablelaw.markov.mixing_bounds import ceiling
 from tablelaw.markov.modes import steps_needed
+from tablelaw.markov.spectral import certified_gap
 from tablelaw.proofs_checks.claim import BIN_CHAIN, DENSE_SAMPLER, MARGINS_ONLY, Part, unless_papers
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.proofs_checks.registry import select
@@ -91,7 +94,39 @@ def _walk_length(chain: BinChain, accuracy: int) -> Value:
         # come within 2^(−accuracy)·n² of (n² − 1)/3.
         n = arb(chain.layers.runs[0].stop)
         too_few = ((n * n - 1) / 3 - two_to(-accuracy) * n * n) * two_to(chain.q_bin - 1)
+    elif chain.unlisted:
+        too_few = _steps_to_the_far_slab(chain.unlisted, accuracy)
     return Enclosure.between(too_few, chain.mixing.steps_for(two_to(-accuracy))).nonnegative()
+
+
+def _steps_to_the_far_slab(bins: UnlistedBins, accuracy: int) -> Ball:
+    """By the Carne–Varopoulos bound, t steps reach bins b away with chance at most
+    2·exp(−b²/2t)/√π(start)."""
+    _, b, _, far = bins.slabs
+    needed = far - mpq(1, 1 << accuracy)
+    if needed <= 0:
+        return arb(0)
+    start = two_to(-bins.bins.exponent((0,) * bins.bins.dimension)) / bins.total_weight().high
+    return b**2 / (2 * (2 / (start.sqrt() * ball(needed))).log())
+
+
+@precise()
+def _bin_gap(chain: BinChain) -> Enclosure:
+    """2^q_bin times the spectral gap."""
+    if chain.unlisted:
+        return chain.unlisted.gap()
+    if chain.layers and chain.size > _MOST_STATES_FOR_A_LEAST_TIME:
+        # The function min(v, n − 1) on the n flat bins bounds it from above.
+        n = chain.layers.runs[0].stop
+        return Enclosure.between(chain.mixing.gap, mpq(12, n * (n + 1)) if n > 1 else 4)
+    return certified_gap(chain.network).scaled(1 << chain.q_bin)
+
+
+def _bin_inverse_gap(instance: Instance, tally: Tally) -> Result:
+    p = instance.constants
+    if gaps := [_bin_gap(chain).reciprocal().scaled(1 << p.q_bin) for chain in instance.bin_chains]:
+        tally.at_most(greatest([*gaps]), p.d**32)
+    return tally.result(unmet=unless_papers(p, BIN_CHAIN))
 
 
 def _least_H(instance: Instance, tally: Tally) -> Result:
@@ -129,6 +164,8 @@ QUANTITIES = (
     _from_claim("transport constant", "lemma-4.2/transport"),
     _from_claim("trial success", "proposition-2.3/success"),
     _from_claim("dense success", "proposition-5.2/success"),
+    _from_claim("bin cut ratio", "proposition-5.5/conductance"),
+    _measured("bin inverse gap", _bin_inverse_gap, DENSE_SAMPLER),
     _measured("least T", _least_T),
     _measured("least J_o", _least_J_o),
     _measured("least H", _least_H, DENSE_SAMPLER),

@@ -1,36 +1,45 @@
 """The bin chain of one block, analysed without walking it: its weight, gap and ideal trial."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
-from itertools import product
 from math import prod
 
+import numpy as np
 from flint import arb
 from gmpy2 import mpq, mpz
 
 from tablelaw.enumerate.paper.bins import Bin, Bins
 from tablelaw.enumerate.paper.layers import Layers
 from tablelaw.enumerate.paper.parameters import Parameters
+from tablelaw.enumerate.paper.unlisted import UnlistedBins
 from tablelaw.enumerate.spaces.counting import count_tables
 from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.arrays import Integers, integers
-from tablelaw.exact.enclosure import Ball, Enclosure, Value, ball, precise, two_to
+from tablelaw.exact.enclosure import (
+    Ball,
+    Enclosure,
+    Value,
+    ball,
+    precise,
+    scaled,
+    surely_below,
+    two_to,
+)
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.mixing_bounds import FirstSuccessBounds, Mixing
 from tablelaw.markov.network import Network
-from tablelaw.runtime.budget import require, roughly
+from tablelaw.runtime.budget import fits, require, roughly
 from tablelaw.runtime.costs import PYTHON_STEP, Cost
 from tablelaw.runtime.errors import OverBudget
 from tablelaw.sampler.rules import offset_width
-from tablelaw.verify.dense_law import bin_kernel, offset_distance
+from tablelaw.verify.dense_law import bin_kernel, listed_tables, offset_distance
 
 _MOST_LISTED_ON_A_PATH = 256
 _MOST_FOR_A_SHARP_GAP = 1100
-_NEVER_LISTED = 10**9
-
-
-class Unlisted(OverBudget):
-    """The bins of a block with several free cells are too many to list."""
+_ALWAYS_LISTED = 300_000  # bins
+_FINE_SCALE = 100  # from this B on, counts bound Z_B closely
+_MOST_TABLES_LOCATED = 300_000
 
 
 def listing_cost(bins: int, free_cells: int) -> Cost:
@@ -56,12 +65,16 @@ class BinChain:
         return Layers(self.bins) if self.bins.dimension == 1 else None
 
     @cached_property
+    def unlisted(self) -> UnlistedBins | None:
+        """What stands in for a list of the bins, with two or more free cells."""
+        if self.layers or self.size <= _ALWAYS_LISTED:
+            return None
+        if self.bins.B < _FINE_SCALE and fits(*listing_cost(self.size, self.bins.dimension)):
+            return None
+        return UnlistedBins(self.bins)
+
+    @cached_property
     def listing(self) -> tuple[list[Bin], Integers, Kernel]:
-        if self.size > _NEVER_LISTED:
-            raise Unlisted(
-                f"a block with {self.bins.dimension} free cells has {roughly(self.size)} bins, too "
-                "many to list, so Propositions 5.2 and 5.5 would have to be assumed"
-            )
         require(
             f"the chain on {roughly(self.size)} bins", *listing_cost(self.size, self.bins.dimension)
         )
@@ -82,8 +95,8 @@ class BinChain:
     @cached_property
     def total_weight(self) -> Value:
         """Z_B."""
-        if self.layers:
-            return self.layers.total_weight()
+        if summed := self.layers or self.unlisted:
+            return summed.total_weight()
         return mpq(self.weights.sum(), mpz(1) << self.listing[1].max())
 
     @cached_property
@@ -92,11 +105,25 @@ class BinChain:
 
     @cached_property
     def ideal_success(self) -> Value:
-        """The chance that an ideal trial succeeds, provided that every table's bin has W = 1."""
-        share = mpq(self.tables, prod(self.bins.widths))
-        if isinstance(self.total_weight, Enclosure):
-            return self.total_weight.reciprocal().scaled(share)
-        return share / self.total_weight
+        """The chance that an ideal trial succeeds."""
+        share = scaled(self._weight_of_tables(), mpq(1, prod(self.bins.widths)))
+        if not isinstance(share, Enclosure) and not isinstance(self.total_weight, Enclosure):
+            return mpq(share) / self.total_weight
+        top, bottom = Enclosure.around(share), Enclosure.around(self.total_weight)
+        with precise():
+            return Enclosure.between(top.low / bottom.high, (top.high / bottom.low).min(1))
+
+    def _weight_of_tables(self) -> Value:
+        """Σ over the block's tables of the W of their bins."""
+        bins = self.bins
+        if bins.tables_weigh_one():
+            return self.tables
+        if self.tables > _MOST_TABLES_LOCATED:
+            lightest = two_to(-bins.greatest_exponent(bins.least_entries_under_a_table))
+            return Enclosure.between(lightest, 1).scaled(self.tables)
+        corners = Counter(bins.locate(table)[0] for table in listed_tables(bins.block, self.tables))
+        exponents = bins.exponents(list(corners))
+        return sum(mpq(n, 1 << E) for n, E in zip(corners.values(), exponents, strict=True))
 
     @cached_property
     def mixing(self) -> Mixing:
@@ -108,10 +135,11 @@ class BinChain:
 
     @property
     def mixing_from_lightest(self) -> Mixing:
-        """From any bin. The penalty is convex, so the lightest is at a vertex of the cube."""
-        vertices = list(product((0, self.bins.side - 1), repeat=self.bins.dimension))
+        """From any bin. The lightest is where some cell is least, at a vertex of the cube."""
+        bins = self.bins
+        least = bins.origin + (bins.side - 1) * np.minimum(bins.slopes, 0).sum(axis=0)
         with precise():
-            lightest = two_to(-self.bins.exponents(vertices).max())
+            lightest = two_to(-bins.greatest_exponent(least))
             return replace(
                 self.mixing, start_mass=lightest / Enclosure.around(self.total_weight).high
             )
@@ -120,6 +148,8 @@ class BinChain:
         if self.layers and self.size > _MOST_LISTED_ON_A_PATH:
             # Lemma 5.4 gives κ²/2. Its proof gives κ²/(2·the chance of moving), here 2·2^(−q_bin).
             return Enclosure.around(self.layers.least_cut_ratio()).low ** 2 / 4
+        if self.unlisted:
+            return ball(self.unlisted.least_gap).lower()
         from tablelaw.markov.spectral import certified_gap, tree_gap
 
         gap = (certified_gap if self.size <= _MOST_FOR_A_SHARP_GAP else tree_gap)(self.network)
@@ -133,7 +163,13 @@ class BinChain:
     @precise()
     def success_ball(self) -> Ball:
         ends = Enclosure.around(self.ideal_success)
-        return ends.low.union(ends.high)
+        success = ends.low.union(ends.high)
+        if not surely_below(0, success):
+            raise OverBudget(
+                f"the {roughly(self.size)} bins of {self.bins.block} are over budget to list, and "
+                "too coarse to bound by counts; raise B, or --max-memory and --max-seconds"
+            )
+        return success
 
     @precise()
     def bounds(self, parameters: Parameters) -> FirstSuccessBounds:

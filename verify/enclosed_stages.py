@@ -16,26 +16,20 @@ from tablelaw.verify.kernels import SmallChain
 
 
 class EnclosedStages:
-    """The same laws, from certified gaps. The cost does not depend on T, H, J_o or J_D.
-
-    `assumed` replaces the dense laws' distance from uniform, where that cannot be certified.
-    """
+    """The same laws, from certified gaps. The cost does not depend on T, H, J_o or J_D."""
 
     def __init__(
         self,
         exact: ExactStages,
         chains: list[BinChain] | None = None,
-        assumed: Enclosure | None = None,
     ) -> None:
-        self._exact, self._assumed = exact, assumed
+        self._exact = exact
         self.graph, self.parameters = exact.graph, exact.parameters
         self.bin_chains = chains or bin_chains(self.graph.blocks, self.parameters)
 
     @cached_property
     def dense_distance(self) -> Enclosure:
         """ε: the greatest distance of a dense law from uniform."""
-        if self._assumed is not None:
-            return self._assumed
         chains = track(self.bin_chains, "bin chains", len(self.bin_chains))
         distances = [chain.bounds(self.parameters).distance() for chain in chains]
         return Enclosure.around(greatest([0, *distances]))

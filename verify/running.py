@@ -114,7 +114,9 @@ def _dense_steps(chains: list[BinChain], parameters: Parameters) -> int:
     if not chains:
         return 10
     trials = parameters.J_D
-    if trials > 100 and all(chain.layers or chain.size < 10**5 for chain in chains):
+    if trials > 100 and all(
+        chain.layers or chain.unlisted or chain.size < 10**5 for chain in chains
+    ):
         success = min(Enclosure.around(chain.ideal_success).rationals()[0] for chain in chains)
         trials = min(trials, int(1 / success) + 1)
     return trials * (parameters.H + _TRIAL_STEPS)

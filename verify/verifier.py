@@ -17,10 +17,8 @@ from tablelaw.exact.result import Result, Verdict
 from tablelaw.exact.tally import Tally
 from tablelaw.runtime.errors import OverBudget
 from tablelaw.sampler.algorithm import VariantLike
-from tablelaw.verify.bin_chain import Unlisted
 from tablelaw.verify.choices import Choices, command_line
 from tablelaw.verify.correction import Correction
-from tablelaw.verify.enclosed_stages import EnclosedStages
 from tablelaw.verify.plan import Found, Plan, make_plan
 from tablelaw.verify.structure import check_connected, check_states, check_unpadding, one_state
 from tablelaw.verify.verification import Verification
@@ -61,24 +59,17 @@ def verify_instance(
         "repeat": command_line("verify", *choices.options(graph.margins)),
         "variant": graph.variant,
     }
-    results = {id: replace(_within_budget(plan, id, run), **about) for id, run in stages.items()}
+    results = {id: replace(_within_budget(id, run), **about) for id, run in stages.items()}
     distance = 0 if graph.tables == 1 else results["final"].value
     known = Enclosure.between(0, 1) if distance is None else Enclosure.around(distance)
     return Verification(plan, tuple(results.values()), known)
 
 
-def _within_budget(plan: Plan, id: str, run: Callable[[str], Result]) -> Result:
+def _within_budget(id: str, run: Callable[[str], Result]) -> Result:
     try:
         return run(id)
     except OverBudget as refusal:
-        summary = str(refusal)
-        if isinstance(refusal, Unlisted) and id != "dense":
-            summary = "rests on the dense stage"
-            if id == "final" and plan.parameters.are_the_papers():
-                assumed = Enclosure.between(0, Enclosure.around(halvings(plan.parameters.h)).high)
-                distance = EnclosedStages(plan.exact, assumed=assumed).final.distance
-                summary += f"; assuming its bound (5.18), TV {distance} from uniform"
-        return Result(id, Verdict.UNDECIDED, 0, summary)
+        return Result(id, Verdict.UNDECIDED, 0, str(refusal))
 
 
 def _judge(

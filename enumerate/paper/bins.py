@@ -105,14 +105,20 @@ class Bins:
         )
         return list(product(range(side), repeat=self.dimension))
 
-    def tables_weigh_one(self) -> bool:
-        """A sufficient test, without listing, that every bin which holds a table has W = 1.
+    def greatest_exponent(self, least: Integers) -> int:
+        """The most that E_v can be at a bin whose cells have at least these entries."""
+        numerators, denominators = self.strain(least)
+        return int(max(0, (numerators // denominators).max()))
 
-        A table's entry is nonnegative, and exceeds its bin's by at most the offsets that raise it.
-        """
-        lowest = -(integers(self.widths) - 1) @ np.maximum(self.directions, 0)
-        numerators, denominators = self.strain(lowest)
-        return bool((numerators < denominators).all())
+    @property
+    def least_entries_under_a_table(self) -> Integers:
+        """A table's entry is nonnegative, and exceeds its bin's by at most what offsets add."""
+        least: Integers = -(integers(self.widths) - 1) @ np.maximum(self.directions, 0)
+        return least
+
+    def tables_weigh_one(self) -> bool:
+        """A sufficient test, without listing, that every bin which holds a table has W = 1."""
+        return self.greatest_exponent(self.least_entries_under_a_table) == 0
 
     def __repr__(self) -> str:
         return f"Bins({self.block}: {brief(self.side)}^{self.dimension}, widths {self.widths})"

@@ -77,8 +77,8 @@ def holding(instance: Instance, tally: Tally) -> Result:
 
 @precise()
 def _conductance(chain: BinChain) -> Value:
-    if chain.layers:
-        return scaled(chain.layers.least_cut_ratio(), mpq(1, 1 << chain.q_bin))
+    if summed := chain.layers or chain.unlisted:
+        return scaled(summed.least_cut_ratio(), mpq(1, 1 << chain.q_bin))
     if chain.size <= MOST_VERTICES:
         return conductance(chain.network)
     # A set's indicator shows that its cut ratio is at least half the gap.
@@ -88,7 +88,8 @@ def _conductance(chain: BinChain) -> Value:
 @claim.part("conductance", _NEEDS, BIN_CHAIN)
 def cut_ratio(instance: Instance, tally: Tally) -> Result:
     """Every cut of the bins has ratio at least 1/(10⁵d²K₀). The least is found by prefix cuts on a
-    path and over all cuts up to 16 bins; otherwise the gap bounds it."""
+    path and over all cuts up to 16 bins. Otherwise the gap bounds it, or straight paths do where
+    bins are too many to list."""
     for chain in instance.bin_chains:
         bound = mpq(1, 10**5 * instance.constants.d**2 * chain.bins.side)
         tally.at_least(_conductance(chain), bound, {"block": chain.bins.block})

@@ -23,7 +23,10 @@ def total(instance: Instance, tally: Tally) -> Result:
     weights, explored = instance.shared(_correction).cheap_weights, None
     if weights is None:  # the identity holds at any schedule
         explored = instance.shared(Explored)
-        weights = correction_weights(explored.stages.final, explored.parameters.D)
+        try:
+            weights = correction_weights(explored.stages.final, explored.parameters.D)
+        except OutOfReach:
+            return tally.result(idle=_NOT_WRITTEN)
     tally.that(not weights.missing, {"Σn_z/(M·2^R)": 1 - weights.missing}, cases=len(weights))
     return explored.result(tally) if explored else tally.result()
 

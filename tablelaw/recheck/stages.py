@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache, cached_property
 from math import ceil, log, prod
+from statistics import mean
 
-from .dense import MOST_LISTED, LiteralBins, Range, dense_masses
+from .dense import MOST_LISTED, LiteralBins, Range, dense_masses, uniform_law
 from .exchange import Block, LiteralGraph, State
 from .reals import Number, Span, capped, largest, power_of_half
 from .tables import Table, TooLarge, Values, demand, greedy, table_count
@@ -112,8 +113,14 @@ class Certified:
         return 1 / self.witnesses.best_constant(name, Circuit.of(W, flows))[1]
 
     def ideal_success(self, block: Block) -> Number:
-        """(5.9), if every bin that holds a table has W = 1."""
-        share = Fraction(table_count(*block), prod(LiteralBins(block, self.p).w.values()))
+        """The chance that v from W/Z_B, with uniform offsets, gives a table."""
+        bins = LiteralBins(block, self.p)
+        share = Fraction(table_count(*block), prod(bins.w.values()))
+        if not bins.tables_weigh_one():
+            corners = (
+                tuple(a[i][j] // w for (i, j), w in bins.w.items()) for a in uniform_law(block)
+            )
+            share *= mean(Fraction(1, 2 ** bins.exponent(v)) for v in corners)
         low, high = self.bin_weight(block)
         return share / low if low == high else Span.of(share / high, share / low)
 

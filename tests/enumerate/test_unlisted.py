@@ -5,12 +5,13 @@ from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tablelaw import Enclosure, Margins, count_tables, paper_parameters
+from tablelaw import Enclosure, Margins, bound_slack, check_claims, count_tables, paper_parameters
 from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.enumerate.paper.unlisted import UnlistedBins
 from tablelaw.markov.cuts import good_cut_ratio
 from tablelaw.markov.spectral import certified_gap
 from tablelaw.recheck.dense import LiteralBins
+from tablelaw.recheck.tables import all_tables
 from tablelaw.verify.bin_chain import BinChain
 
 HUGE = 10**40
@@ -77,3 +78,43 @@ def test_known_ideal_successes_at_the_paper_s_values(rows, cols, low, high):
     assert success.overlaps(Enclosure.between(mpq(Fraction(low)), mpq(Fraction(high))))
     least, most = success.rationals()
     assert most - least < 1e-10
+
+
+@pytest.mark.parametrize("settings", [{}, {"A": "16*d^2", "B": "16*d^3"}])
+@pytest.mark.parametrize("size", [3, 4])
+def test_section_5_is_decided_on_square_blocks(size, settings):
+    claims = [
+        "theorem-1.1",
+        "theorem-5.1",
+        "theorem-6.2",
+        "theorem-6.4",
+        "proposition-5.2",
+        "proposition-5.5",
+    ]
+    report = check_claims(
+        claims, [HUGE] * size, [HUGE] * size, paper=True, settings=settings, effort=2
+    )
+    assert report.status() == 0, report
+    for part in ("proposition-5.2/success", "proposition-5.5/conductance"):
+        assert report[part][0].verdict == "holds"
+
+
+def test_slack_has_both_ends_of_the_bin_chain_s_figures():
+    rows = {row.quantity: row.result for row in bound_slack([([HUGE] * 3, [HUGE] * 3)]).rows}
+    for quantity, width in (
+        ("bin cut ratio", 10**3),
+        ("bin inverse gap", 10**5),
+        ("least H", 10**17),
+    ):
+        low, high = rows[quantity].value.rationals()
+        assert 0 < low < high < width * low
+
+
+@pytest.mark.parametrize("most_located", [0, 1000])
+def test_the_ideal_success_counts_the_weight_of_each_table_s_bin(monkeypatch, most_located):
+    monkeypatch.setattr("tablelaw.verify.bin_chain._MOST_TABLES_LOCATED", most_located)
+    rows, cols, values = (15, 15), (9, 10, 11), {"B": 2, "A": 9, "allowance": 0, "q_bin": 2}
+    chain, literal = listed_and_not(rows, cols, values)[0], LiteralBins((rows, cols), values)
+    weights = [literal.W[chain.bins.locate(table)[0]] for table in all_tables(rows, cols)]
+    assert min(weights) < 1
+    assert sum(weights) / (20 * sum(literal.W.values())) in Enclosure.around(chain.ideal_success)

@@ -71,11 +71,9 @@ def test_the_paper_s_values_on_huge_margins_assume_nothing():
     assert set(verdicts(report).values()) == {"holds"}
 
 
-def test_more_free_cells_name_what_would_be_assumed():
+def test_a_block_with_more_free_cells_is_decided_at_the_paper_s_values():
     report = verify_instance([1, HUGE, 2 * HUGE], [1, HUGE, HUGE, HUGE], accuracy=20, paper=True)
-    assert list(verdicts(report).values()) == ["holds"] * 3 + ["undecided"] * 4
-    assert "5.5 would have to be assumed" in report["dense"].summary
-    assert "assuming" in report["final"].summary
+    assert list(verdicts(report).values()) == ["holds"] * 7
 
 
 @pytest.mark.parametrize(
