@@ -50,11 +50,12 @@ class SmallChain:
         common = lcm(*{int(each.denominator) for each in values})
         return integers(each * common for each in values)[self.passage_of], common
 
-    def _count_accepting(self, block: Margins, change: Shift) -> int:
+    def _accepting_margins(self, source: int, change: Shift) -> Margins:
         """The paper's rule, by a count: a completion needs −D in each cell, which is taken off."""
-        for cell, amount in change.items():
-            block = lowered_margins(block, cell, max(0, -amount))
-        return self.graph.count(block)
+        block = self.graph.blocks[source]
+        for cell, amount in lowering(change).items():
+            block = lowered_margins(block, cell, -amount)
+        return block
 
     def _accepted_mass(self, laws: Sequence[Law]) -> Callable[[int, Shift], Rational]:
         """For a block and a shift: Σ over its completions of numerator × chance of accepting."""
@@ -74,8 +75,10 @@ class SmallChain:
     def _accepting(self) -> tuple[Integers, int]:
         graph = self.graph
         if "accepts" not in self.algorithm.changed:
-            require("counting accepted moves", seconds=graph.counting_seconds(len(self.passages)))
-            return self._per_move(lambda x, change: self._count_accepting(graph.blocks[x], change))
+            sources = (source for source, _ in self.passages)
+            distinct = set(map(self._accepting_margins, sources, self.shifts))
+            require("counting accepted moves", seconds=graph.counting_seconds(len(distinct)))
+            return self._per_move(lambda x, change: graph.count(self._accepting_margins(x, change)))
         calls = sum(graph.fiber_sizes[source] for source, _ in self.passages)
         work = f"asking the acceptance rule {roughly(calls)} times"
         require(work, 500 * graph.fiber_sizes.sum(), PYTHON_STEP.seconds(100 * calls))

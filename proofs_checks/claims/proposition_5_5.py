@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
@@ -54,10 +55,13 @@ def reversible(instance: Instance, tally: Tally) -> Result:
         bins = chain.bins
         exponent = cache(bins.exponent)
         for corner in _chosen_bins(instance, chain):
+            moves = bin_moves(corner, bins.side, exponent)
+            near = {corner: exponent(corner)} | {target: exponent(target) for target, _ in moves}
+            # Only the move back is looked for, so the target's other neighbours may weigh anything.
+            weigh = defaultdict(int, near).__getitem__
             balanced = all(
-                (corner, exponent(corner) + zeros - exponent(target))
-                in bin_moves(target, bins.side, exponent)
-                for target, zeros in bin_moves(corner, bins.side, exponent)
+                (corner, near[corner] + zeros - near[target]) in bin_moves(target, bins.side, weigh)
+                for target, zeros in moves
                 if target != corner
             )
             tally.that(balanced, {"block": bins.block, "bin": corner})

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tablelaw import Enclosure, Margins, bound_slack, check_claims, count_tables, paper_parameters
 from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.enumerate.paper.unlisted import UnlistedBins
-from tablelaw.markov.cuts import good_cut_ratio
+from tablelaw.markov.cuts import good_cut
 from tablelaw.markov.spectral import certified_gap
 from tablelaw.recheck.dense import LiteralBins
 from tablelaw.recheck.tables import all_tables
@@ -58,7 +58,7 @@ def test_paths_and_slabs_enclose_the_listed_gap_and_cuts(rows, cols, B, A):
     gap = certified_gap(chain.network).scaled(8).rationals()
     assert gap[0] in unlisted.gap() and gap[1] in unlisted.gap()
     low, high = unlisted.least_cut_ratio().rationals()
-    assert low <= 8 * good_cut_ratio(chain.network)
+    assert low <= 8 * good_cut(chain.network)[0]
     assert gap[0] / 2 <= high
 
 
