@@ -16,10 +16,8 @@ def swap_until_moved(table, rng):
     """The same move, retried until it is legal. This favours tables with many neighbours."""
     if sum(map(any, table)) < 2 or sum(map(any, zip(*table, strict=True))) < 2:
         return table  # the only one with its margins
-    while True:
-        moved = swap([list(row) for row in table], rng)
-        if moved != table:
-            return moved
+    moved = swap([list(row) for row in table], rng)
+    return moved if moved != table else None
 
 
 def heat_bath(table, rng):

@@ -1,86 +1,77 @@
-"""The exact kernel of anyone's Markov chain on tables, and what it converges to."""
+"""Anyone's Markov chain on tables: its exact kernel and what that converges to, and real runs."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field, replace
+from time import process_time
 
 from gmpy2 import mpq
 
-from tablelaw.audit.exact_audit import (
-    MAX_PATHS,
-    TOLERANCE,
-    UP_TO,
-    ExactAudit,
-    Settings,
-    audit_or_sweep,
-    fault_lines,
-    split_faults,
-    too_wide_notes,
+from tablelaw.audit.agreement import runs_agree
+from tablelaw.audit.auditor import (
+    DISAGREEMENT,
+    PROBES,
+    Auditor,
+    examined,
+    failed_by_defects,
+    likeliest_first,
+    rival_that_fits,
+    too_many_tables,
+    verdict_on,
 )
-from tablelaw.audit.markov import Chain, Row
-from tablelaw.audit.report import bounds_text, masses_of, other_law, weight_lines, worst_tables
-from tablelaw.audit.subject import Fault, Subject
-from tablelaw.enumerate.spaces.margins import Margins, Table
-from tablelaw.exact.enclosure import Enclosure
-from tablelaw.exact.json_forms import jsonable
-from tablelaw.exact.numbers import Rational, brief, outcome_text
+from tablelaw.audit.examination import Examiner
+from tablelaw.audit.findings import Ground, Method
+from tablelaw.audit.outputs import (
+    NEVER_ACCEPTS,
+    CallOutcome,
+    Defect,
+    OutputReader,
+    Returned,
+    raise_misuse,
+)
+from tablelaw.audit.plan import ALPHA, TOLERANCE, UP_TO, AuditPlan, Probability, audit_plan
+from tablelaw.audit.report import ChainAudit
+from tablelaw.audit.subject import Arguments, Function, Subject
+from tablelaw.audit.sweep import audit_or_sweep
+from tablelaw.audit.target import LawLike, Target, as_aim
+from tablelaw.audit.thinning import FEWEST_DRAWS
+from tablelaw.audit.walks import WALK_LENGTH, Walks, table_arguments, take_walks
+from tablelaw.enumerate.spaces.bounds import BoundsLike, as_bounds
+from tablelaw.enumerate.spaces.margins import Lines, Table
+from tablelaw.enumerate.spaces.space import SpaceLike
 from tablelaw.exact.result import Verdict
-from tablelaw.markov.kernel import Kernel
+from tablelaw.explore.chooser import Hindrance, Obstacle
+from tablelaw.explore.explorer import Exploration, PathLimits
+from tablelaw.markov.long_run import LongRun, Moves
 from tablelaw.runtime.errors import OverBudget
 from tablelaw.runtime.progress import track
-from tablelaw.truth.laws import table_law
+from tablelaw.truth.laws import UNIFORM
 
 _REPLAYS = 24  # in all, and at least two from each table
-_ANSWERS = {True: "yes", False: "no", None: "not decided"}
-
-
-@dataclass(frozen=True, repr=False, kw_only=True)
-class ChainAudit(ExactAudit):
-    """`found` is the stationary law, and `kernel` is on the tables in the order of `target`.
-
-    If mass is `unexplored`, each row of `kernel` is only within that of the true one. A figure
-    that is undefined or was not decided is None.
-    """
-
-    kernel: Kernel | None = None
-    connected: bool | None = None
-    period: int | None = None
-    reversible: bool | None = None
-    gap: Enclosure | None = None
-    mixing_time_bounds: tuple[int, int] | None = None
-
-    @property
-    def mixing_time(self) -> int | None:
-        """The least t with TV ≤ 1/4 from the worst start, if that was decided."""
-        bounds = self.mixing_time_bounds
-        return bounds[0] if bounds and bounds[0] == bounds[1] else None
-
-    def to_json(self) -> dict[str, Any]:
-        names = "connected", "period", "reversible", "mixing_time", "mixing_time_bounds"
-        stationary = [{"table": table, "probability": p} for table, p in self.found.items()]
-        return super().to_json() | {
-            **{name: jsonable(getattr(self, name)) for name in names},
-            "gap": jsonable(self.gap and self.gap.rationals()),
-            "stationary": jsonable(stationary),
-        }
+_RUNS_TO_SEE_A_CLOSED_SPACE = 400
+_RUNS_TO_SEE_A_ROW = 200  # with fewer for each table, comparing row by row has little power
 
 
 def audit_chain(
-    step: Callable[..., Any] | str,
-    rows: Any = None,
-    cols: Any = None,
+    step: Function | str,
+    rows: SpaceLike | None = None,
+    cols: Lines | None = None,
     *,
-    law: str = "uniform",
-    tolerance: Any = TOLERANCE,
-    max_paths: int = MAX_PATHS,
+    law: LawLike = UNIFORM,
+    bounds: BoundsLike = None,
+    zero_diagonal: bool = False,
+    tolerance: Probability = TOLERANCE,
+    alpha: Probability = ALPHA,
+    max_paths: int | None = None,
+    runs: int | None = None,
+    seed: int = 0,
     up_to: int = UP_TO,
     arrays: bool = False,
+    rng: str | None = None,
 ) -> ChainAudit:
-    """Build the kernel of `step(table, rng)`, and check that it converges to `law` from any start.
+    """Check that `step(table, rng)` converges to `law` from any start, exactly if its paths allow.
 
-    A chain that is disconnected or periodic fails, whatever laws it keeps. The options are those
-    of `audit_sampler`, and the tables share `max_paths` equally.
+    A chain that is disconnected or periodic fails, whatever laws it keeps. A step that returns
+    None is tried again. The options are those of `audit_sampler`, and the tables share
+    `max_paths` equally.
 
     >>> def flip(table, rng):
     ...     return table[::-1] if rng.random() < 0.25 else table
@@ -88,158 +79,244 @@ def audit_chain(
     >>> audit.verdict, audit.reversible, audit.mixing_time
     ('holds', True, 1)
     """
-    settings = Settings.checked(law, tolerance, max_paths)
-    subject = Subject(step, ("table",), arrays)
-    audit = partial(_audit, with_speed=rows is not None)
-    return audit_or_sweep(audit, subject, rows, cols, settings, up_to)
+    plan = audit_plan(tolerance, alpha, max_paths, runs, seed)
+    aim, limits = as_aim(law), as_bounds(bounds, zero_diagonal)
+    auditor = _ChainAuditor(Subject(step, ("table",), arrays, rng, plan.seed), rows is not None)
+    return audit_or_sweep(auditor, (rows, cols), limits, aim, plan, up_to)
 
 
 @dataclass
 class _Steps:
-    """What was found from each table. A row's missing mass is at most `slack`."""
+    """The paths from each table. They stop short of the last one if the `obstacle` is too great."""
 
-    rows: list[Row]
-    faults: dict[Fault, Rational]
-    slack: Rational = 0
-    worst_fault_mass: Rational = 0
-    paths: int = 0
-    too_wide: int = 0
-    all_moves_seen: bool = True
+    paths: dict[Table, Exploration[CallOutcome]] = field(default_factory=dict)
+    obstacle: Obstacle | None = None
+    spent: int = 0
 
 
-def _explore(subject: Subject, margins: Margins, tables: list[Table], max_paths: int) -> _Steps:
-    place = {table: x for x, table in enumerate(tables)}
-    share, replays = max(1, max_paths // len(tables)), max(2, _REPLAYS // len(tables))
-    steps = _Steps([], {})
-    for table in track(tables, "tables", len(tables)):
-        explored = subject.outcomes(partial(_as_argument, table), margins, share, replays)
-        moves, faults = split_faults(explored.masses)
-        total = sum(moves.values(), mpq(0))
-        steps.rows.append({place[t]: p / total for t, p in moves.items()} or {place[table]: mpq(1)})
-        for fault, mass in faults.items():
-            steps.faults[replace(fault, detail=f"from {outcome_text(table)}: {fault.detail}")] = (
-                mass
-            )
-        steps.slack = max(steps.slack, 1 - total)
-        steps.worst_fault_mass = max(steps.worst_fault_mass, sum(faults.values()))
-        steps.paths += explored.paths
-        steps.too_wide = max(steps.too_wide, explored.too_wide)
-        steps.all_moves_seen &= explored.all_outcomes_seen
-    return steps
+class _ChainAuditor(Auditor[ChainAudit]):
+    kind, report = "chain", ChainAudit
 
+    def __init__(self, subject: Subject, with_speed: bool) -> None:
+        super().__init__(subject)
+        self._with_speed = with_speed
 
-def _as_argument(table: Table) -> tuple[list[list[int]]]:
-    return ([*map(list, table)],)
+    def probes(self, target: Target, plan: AuditPlan) -> list[Arguments]:
+        starts = target.draw(min(PROBES, plan.runs // 4 + 1), plan.seed + 1)
+        return list(map(table_arguments, starts))
 
+    def reader(self, target: Target, plan: AuditPlan) -> OutputReader:
+        return OutputReader(target)
 
-def _audit(subject: Subject, margins: Margins, settings: Settings, with_speed: bool) -> ChainAudit:
-    target = masses_of(table_law(margins, law=settings.law))
-    steps = _explore(subject, margins, list(target), settings.max_paths)
-    findings = [("tables", brief(len(target))), ("paths", brief(steps.paths))]
-    audit = ChainAudit(
-        id="chain",
-        verdict=Verdict.FAILS,
-        cases=steps.paths,
-        bound=settings.tolerance,
-        instance=margins.to_json(),
-        margins=margins,
-        law=settings.law,
-        target=target,
-        findings=(*findings, *fault_lines(steps.faults)),
-        notes=(*too_wide_notes(steps.too_wide), *subject.notes()),
-        tv=(mpq(0), mpq(1)),
-        unexplored=steps.slack,
-        faults=steps.faults,
-    )
-    if steps.worst_fault_mass > settings.tolerance:
-        note = "The step was given a list of lists; --arrays passes a NumPy array."
+    def keeps_to(self, narrower: Target, plan: AuditPlan) -> bool:
+        if narrower.has_at_most(1):
+            return False
+        reader, before = OutputReader(narrower), self.subject.convention
+        try:
+            self.subject.settle(self.probes(narrower, plan), reader)
+            brief = replace(plan, runs=_RUNS_TO_SEE_A_CLOSED_SPACE)
+            walks = take_walks(self.subject, narrower, reader, brief)
+        except OverBudget:
+            return False
+        finally:
+            self.subject.convention = before
+        return not walks.defects() and not walks.has_stalled
+
+    def judge(self, target: Target, plan: AuditPlan) -> ChainAudit:
+        reader = OutputReader(target)
+        walks = take_walks(self.subject, target, reader, plan)
+        raise_misuse(walks.defects())
+        steps = self._steps(target, reader, plan)
         audit = replace(
-            audit,
-            summary="The step does not always return a table with the same margins.",
-            witness=str(next(iter(steps.faults))),
-            notes=(*audit.notes, *[note] * (not subject.arrays)),
+            self.undecided(target, plan),
+            runs=walks.calls,
+            paths=steps.spent,
+            walk_length=WALK_LENGTH,
         )
-    else:
-        chain = Chain(steps.rows, steps.slack, list(target.values()))
-        audit = _with_long_run(audit, chain, steps.all_moves_seen, subject, settings)
-        if with_speed and len(chain.closed_classes) == 1:
-            audit = _with_speed(audit, chain)
-    if audit.verdict != Verdict.FAILS:
+        # How often a table is stepped from is itself random, so every number is allowed for.
+        alpha = plan.strict_alpha / (walks.calls * max(1, len(steps.paths)))
+        for table, paths in steps.paths.items():
+            if table in walks.steps and not runs_agree(walks.steps[table], paths, alpha):
+                return _by_walks(replace(audit, obstacle=DISAGREEMENT), walks, target, plan)
+            raise_misuse(paths.masses)
+        exact = _by_paths(audit, steps, target, self._with_speed)
+        if exact.verdict == Verdict.UNDECIDED:
+            obstacle = exact.obstacle or Obstacle(Hindrance.MANY)
+            return _by_walks(replace(audit, obstacle=obstacle), walks, target, plan)
+        if exact.verdict == Verdict.FAILS or target.has_at_most(walks.calls // _RUNS_TO_SEE_A_ROW):
+            return exact
+        strict = replace(audit, obstacle=DISAGREEMENT, alpha=plan.strict_alpha)
+        tested = _by_walks(strict, walks, target, plan)
+        return tested if tested.verdict == Verdict.FAILS else exact
+
+    def _steps(self, target: Target, reader: OutputReader, plan: AuditPlan) -> _Steps:
+        steps = _Steps(obstacle=too_many_tables(target, plan))
+        if steps.obstacle or not target.count:
+            return steps
+        size, (most, seconds, _) = target.count, plan.paths
+        limits = PathLimits(
+            most // size, min(seconds, 4 * seconds / size), max(2, _REPLAYS // size)
+        )
+        # The first table shows whether paths are of any use, before all are listed.
+        first = target.draw(1, plan.seed)[0]
+        with self.subject.exploring():
+            started = process_time()
+            steps.paths[first] = trial = self.subject.paths(table_arguments(first), reader, limits)
+            steps.spent, steps.obstacle = trial.paths, trial.obstacle
+            is_slow = (process_time() - started) * size > 4 * seconds
+        if trial.unexplored <= plan.tolerance and not is_slow:
+            self._from_every_table(steps, list(target.masses), reader, limits, plan)
+        elif not trial.obstacle:
+            steps.obstacle = Obstacle(Hindrance.SLOW, size=trial.paths * size)
+        if intruder := self.subject.intruder():
+            return _Steps({}, intruder, steps.spent)
+        return steps
+
+    def _from_every_table(
+        self,
+        steps: _Steps,
+        tables: list[Table],
+        reader: OutputReader,
+        limits: PathLimits,
+        plan: AuditPlan,
+    ) -> None:
+        seconds, started = plan.paths.seconds, process_time()
+        steps.spent = 0
+        with self.subject.exploring():
+            for done, table in enumerate(track(tables, "tables", len(tables)), 1):
+                paths = self.subject.paths(table_arguments(table), reader, limits)
+                steps.paths[table], steps.spent = paths, steps.spent + paths.paths
+                steps.obstacle = steps.obstacle or paths.obstacle
+                if paths.obstacle and paths.obstacle.kind is Hindrance.UNREPEATABLE:
+                    steps.paths, steps.obstacle = {}, paths.obstacle
+                if paths.unexplored > plan.tolerance:
+                    return
+                elapsed = process_time() - started
+                if elapsed > seconds / 16 and elapsed * len(tables) > 1.25 * seconds * done:
+                    steps.obstacle = Obstacle(
+                        Hindrance.SLOW, size=steps.spent * len(tables) // done
+                    )
+                    return
+
+
+def _by_paths(audit: ChainAudit, steps: _Steps, target: Target, with_speed: bool) -> ChainAudit:
+    """Each row is the law of a step given that it is accepted."""
+    faults: dict[Defect, mpq] = {}
+    rows: dict[Table, dict[Table, mpq]] = {}
+    acceptances, worst = [], mpq(0)
+    for table, paths in steps.paths.items():
+        accepted = 1 - paths.masses.get(None, mpq(0))
+        acceptances += [accepted - paths.unexplored, accepted]
+        masses = {each: p / accepted for each, p in paths.masses.items() if each is not None}
+        defects = {each: p for each, p in masses.items() if isinstance(each, Defect)}
+        defects = defects if accepted else {NEVER_ACCEPTS: mpq(1)}
+        faults |= {defect.starting_from(table): p for defect, p in defects.items()}
+        worst = max(worst, sum(defects.values(), mpq(0)))
+        rows[table] = {each.table: p for each, p in masses.items() if isinstance(each, Returned)}
+    rejects = any(None in paths.masses for paths in steps.paths.values())
+    audit = replace(
+        audit,
+        method=Method.PATHS,
+        obstacle=steps.obstacle,
+        unexplored=max((paths.unexplored for paths in steps.paths.values()), default=mpq(1)),
+        faults=likeliest_first(faults),
+        acceptance=(min(acceptances), max(acceptances)) if rejects else None,
+    )
+    if worst > audit.tolerance:
+        witness = str(next(iter(audit.faults)))
+        return replace(audit, verdict=Verdict.FAILS, ground=Ground.DEFECTS, witness=witness)
+    if len(rows) != target.count:
         return audit
-    return replace(audit, repeat=subject.command("--chain", margins, settings.options()))
-
-
-def _with_long_run(
-    audit: ChainAudit, chain: Chain, all_moves_seen: bool, subject: Subject, settings: Settings
-) -> ChainAudit:
-    assert audit.margins is not None
-    tables = list(audit.target)
-    found = {table: chain.stationary.get(x, mpq(0)) for x, table in enumerate(tables)}
-    tv, error, closed = chain.distance_from_guess(), chain.stationary_error, chain.closed_classes
-    # A move that was not seen could still join the classes, or break the period.
-    connected = chain.connected if chain.connected or all_moves_seen else None
-    period = chain.period if all_moves_seen or (connected and chain.period == 1) else None
-    verdict, summary = settings.judge(tv, subject, "The stationary law")
-    witness: Any = None
-    if connected is False:
-        outside = min(set(range(len(tables))) - set(closed[0]))
-        witness = {"from": tables[closed[0][0]], "never_reaches": tables[outside]}
-        start, end = map(outcome_text, witness.values())
-        verdict, summary = Verdict.FAILS, f"From {start} the chain never reaches {end}."
-        tv = max(tv[0], 1 - sum(chain.guess[x] for x in closed[0])), tv[1]
-    elif verdict == Verdict.FAILS:
-        witness = next((each.outcome for each in worst_tables(found, audit.target, 1, 1)), None)
-    elif period is None and verdict != Verdict.UNDECIDED:
-        verdict, summary = Verdict.UNDECIDED, "The chain may not converge; raise --max-paths."
-    elif period and period > 1:
-        verdict, witness = Verdict.FAILS, {"period": period}
-        summary += f" But the chain has period {period}, so it never converges."
-    failed = verdict == Verdict.FAILS
-    is_other = tv[0] > settings.tolerance and settings.is_other_law(found, error, audit.margins)
-    reversible = chain.reversible() if len(closed) == 1 else None
-
-    findings = [("unexplored mass", f"at most {brief(chain.slack)} a step")] * bool(chain.slack)
-    findings += [("connected", _ANSWERS[connected]), ("period", str(period or _ANSWERS[None]))]
-    if len(closed) == 1:
-        findings += [("stationary TV", bounds_text(tv)), ("reversible", _ANSWERS[reversible])]
-        findings += weight_lines(found, audit.target, error) if failed else []
-    elif all_moves_seen:
-        findings += [("closed classes", brief(len(closed))), ("worst one's TV", bounds_text(tv))]
-    return replace(
-        audit,
-        verdict=verdict,
-        summary=summary,
-        value=tv[0] if tv[0] == tv[1] else None,
-        witness=witness,
-        found=found,
-        findings=(*audit.findings, *findings),
-        notes=(*[settings.other_law_note()] * is_other, *audit.notes),
-        tv=tv,
-        matches=other_law(settings.law) if is_other else None,
-        kernel=chain.kernel,
-        connected=connected,
-        period=period,
-        reversible=reversible,
-    )
-
-
-def _with_speed(audit: ChainAudit, chain: Chain) -> ChainAudit:
-    """Add the gap and the mixing time. The verdict stands if they are over budget."""
-    gap = times = None
-    notes = []
     try:
-        gap = chain.gap() if chain.connected else None
-        times = chain.mixing_time() if chain.period == 1 else None
+        chain = _long_run(rows, target)
+        audit = _with_long_run(audit, chain, target)
     except OverBudget as refusal:
-        notes.append(f"Left out: {refusal}.")
-    findings = [("spectral gap", repr(gap))] * (gap is not None)
-    if times:
-        steps = " to ".join(map(brief, sorted(set(times))))
-        findings.append(("mixing time", f"{steps} (worst start, TV 1/4)"))
-    return replace(
+        return replace(audit, obstacle=Obstacle(Hindrance.ANALYSIS, str(refusal)))
+    return _with_speed(audit, chain) if with_speed and audit.closed_classes == 1 else audit
+
+
+def _long_run(rows: dict[Table, dict[Table, mpq]], target: Target) -> LongRun:
+    place = {table: x for x, table in enumerate(target.masses)}
+    moves: list[Moves] = []
+    slack = mpq(0)
+    for table, x in place.items():
+        total = sum(rows[table].values(), mpq(0))
+        moves.append({place[end]: p / total for end, p in rows[table].items()} or {x: mpq(1)})
+        slack = max(slack, 1 - total)
+    return LongRun(moves, slack, list(target.masses.values()))
+
+
+def _with_long_run(audit: ChainAudit, chain: LongRun, target: Target) -> ChainAudit:
+    tables, closed = list(target.masses), chain.closed_classes
+    # A move that was not seen could still join the classes, or break the period.
+    all_seen = audit.obstacle is None
+    audit = replace(
         audit,
-        gap=gap,
-        mixing_time_bounds=times,
-        findings=(*audit.findings, *findings),
-        notes=(*audit.notes, *notes),
+        ground=Ground.DISTANCE,
+        found={table: chain.stationary.get(x, mpq(0)) for x, table in enumerate(tables)},
+        target=target.masses,
+        tv=chain.distance_from_guess(),
+        unexplored=chain.slack,
+        kernel=chain.kernel,
+        connected=chain.connected if chain.connected or all_seen else None,
+        closed_classes=len(closed) if len(closed) == 1 or all_seen else None,
+        period=chain.period if all_seen or (chain.connected and chain.period == 1) else None,
+        reversible=chain.reversible() if len(closed) == 1 else None,
     )
+    if audit.connected is False:
+        start, end = closed[0][0], min(set(range(len(tables))) - set(closed[0]))
+        missed = 1 - sum((chain.guess[x] for x in closed[0]), mpq(0))
+        return replace(
+            audit,
+            verdict=Verdict.FAILS,
+            ground=Ground.DISCONNECTED,
+            tv=(max(audit.tv[0], missed), audit.tv[1]),
+            unreachable=(tables[start], tables[end]),
+            witness={"from": tables[start], "never_reaches": tables[end]},
+        )
+    verdict = verdict_on(audit.tv, audit.tolerance)
+    if verdict == Verdict.FAILS:
+        matches = rival_that_fits(audit.found, chain.stationary_error, target, audit.tolerance)
+        return replace(audit, verdict=verdict, matches=matches)
+    if audit.period is None:
+        return audit
+    if audit.period > 1:
+        witness = {"period": audit.period}
+        return replace(audit, verdict=Verdict.FAILS, ground=Ground.PERIODIC, witness=witness)
+    return replace(audit, verdict=verdict)
+
+
+def _with_speed(audit: ChainAudit, chain: LongRun) -> ChainAudit:
+    """Add the gap and the mixing time. The verdict stands if they are over budget."""
+    try:
+        if chain.connected:
+            audit = replace(audit, gap=chain.gap())
+        if chain.period == 1:
+            audit = replace(audit, mixing_time_bounds=chain.mixing_time())
+    except OverBudget as refusal:
+        return replace(audit, left_out=str(refusal))
+    return audit
+
+
+def _by_walks(audit: ChainAudit, walks: Walks, target: Target, plan: AuditPlan) -> ChainAudit:
+    accepted = walks.calls - walks.rejections()
+    if accepted < walks.calls:
+        audit = replace(audit, acceptance=(mpq(accepted, walks.calls),) * 2)
+    if failed := failed_by_defects(audit, walks.defects(), accepted):
+        return failed
+    if walks.has_stalled or len(walks.ends) < min(FEWEST_DRAWS, plan.runs):
+        return audit
+    examiner = Examiner(target, audit.alpha, WALK_LENGTH * plan.tolerance, plan.seed)
+    audit = replace(examined(audit, examiner, walks.ends), matches=None)
+    if audit.verdict == Verdict.FAILS or target.has_at_most(1):
+        return audit
+    # Keeping the law is not enough, and real runs cannot show that a rare move is impossible.
+    doubtful = replace(
+        audit, verdict=Verdict.UNDECIDED, ground=Ground.NOT_SEEN_TO_CONVERGE, witness=None
+    )
+    classes = walks.closed_classes()
+    if len(classes) > 1:
+        return replace(doubtful, unreachable=(classes[0][0], classes[1][0]))
+    if classes and classes[0][1] > 1:
+        return replace(doubtful, period=classes[0][1])
+    return audit if walks.has_moved() else doubtful

@@ -3,114 +3,113 @@
 Floats pick the most suspicious events; only the rigorous bound on those decides anything.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from flint import arb
 from gmpy2 import mpq
-from numpy.typing import NDArray
 
-from tablelaw.audit.pvalues import binomial_tail, mixture_test, overlap_tail
-from tablelaw.audit.report import Masses
+from tablelaw.audit.pvalues import corrected, either_tail, mixture_test, overlap_tail
+from tablelaw.audit.target import Place, TableMasses
 from tablelaw.enumerate.spaces.margins import Table
-from tablelaw.exact.enclosure import Ball
-from tablelaw.exact.numbers import Rational, approximate, outcome_text
-from tablelaw.laws.law import Law
+from tablelaw.exact.arrays import Floats, Indices
+from tablelaw.exact.distribution import Distribution
+from tablelaw.exact.numbers import approximate
 
-Cell = tuple[int, int]
+CellCounts = Mapping[Place, Mapping[int, int]]
+
 _CANDIDATES = 3
+_TINY = 1e-300
+
+
+class CellEvent(NamedTuple):
+    cell: Place
+    relation: str  # "=" or "≤"
+    value: int
+
+
+class Surprise(NamedTuple):
+    """An event that came `times` times in `size` draws, and has this `chance`."""
+
+    event: CellEvent | Table
+    times: int
+    size: int
+    chance: mpq
+
+
+class Pairing(NamedTuple):
+    """Draws `lag` apart are too alike in a cell, or too unlike."""
+
+    cell: Place
+    lag: int
+    alike: bool
 
 
 class Evidence(NamedTuple):
-    """An upper bound on a p-value, and what was seen in the most suspicious of `looks` events."""
+    """An upper bound on a p-value, and the most suspicious thing that was seen."""
 
-    p: Ball
-    looks: int
-    seen: str
-    witness: Any = None
+    p: mpq
+    seen: Surprise | Pairing | None = None
 
 
-@dataclass(frozen=True)
-class _Events:
-    """Events with their counts and their chances' numerators. `name` describes the k-th."""
+def most_suspicious(counts: Sequence[int], n: int, low: Floats, high: Floats) -> list[int]:
+    """The few events whose frequencies are furthest, by relative entropy, from their chances."""
+    share = np.array(counts) / n
+    nearest = np.clip(share, low, high)
+    found, wanted = (np.maximum([x, 1 - x], _TINY) for x in (share, nearest))
+    entropy = (found * np.log(found / wanted)).sum(axis=0)
+    return [int(k) for k in np.argsort(-entropy.round(12), kind="stable")[:_CANDIDATES]]
 
-    counts: list[int]
-    numerators: list[int]
-    denominator: int
-    name: Callable[[int], tuple[str, Any]]
 
-
-def _most_surprising(families: list[_Events], n: int) -> Evidence:
-    """Two-sided binomial tests of every event, with Bonferroni's correction."""
-    looks = 2 * sum(len(family.counts) for family in families)
+def _least_likely(
+    counts: list[int], numerators: Sequence[int], denominator: int, n: int, slack: mpq
+) -> tuple[mpq, int, mpq]:
+    """The least one-sided binomial p-value, with the position and the chance of its event."""
+    chances = np.array([approximate(numerator, denominator) for numerator in numerators])
     found = []
-    for family in families:
-        whole = family.denominator
-        p = np.array([[approximate(x, whole) for x in (a, whole - a)] for a in family.numerators])
-        counts = np.array(family.counts)
-        share = np.column_stack([counts, n - counts]) / n
-        logs = np.log(np.maximum(share, 1e-300)) - np.log(np.maximum(p, 1e-300))
-        for k in np.argsort(-(share * logs).sum(axis=1).round(12), kind="stable")[:_CANDIDATES]:
-            count, chance = family.counts[k], mpq(family.numerators[k], whole)
-            tail = min(binomial_tail(count, n, chance), binomial_tail(n - count, n, 1 - chance))
-            found.append((tail, count, chance, family.name(k)))
-    tail, count, chance, (name, witness) = min(found, key=lambda each: each[0])
-    seen = f"{name} in {count:,} of {n:,} draws, where {float(n * chance):,.6g} are expected"
-    return Evidence(min(arb(1), (tail * looks).upper()), looks, seen, witness)
+    for k in most_suspicious(counts, n, chances - float(slack), chances + float(slack)):
+        chance = mpq(numerators[k], denominator)
+        found.append((either_tail(counts[k], n, chance - slack, chance + slack), k, chance))
+    return min(found)
 
 
-def single_tables(counts: Mapping[Table, int], law: Law, n: int) -> Evidence:
-    """Is any one table drawn too often or too seldom?"""
-    tables = law.outcomes
-    events = _Events(
-        [counts.get(table, 0) for table in tables],
-        list(law.numerators),
-        law.denominator,
-        lambda k: (outcome_text(tables[k]), tables[k]),
-    )
-    return _most_surprising([events], n)
+def single_tables(counts: Mapping[Table, int], law: Distribution, n: int, slack: mpq) -> Evidence:
+    """Is any one table drawn too often or too seldom, by more than `slack`?"""
+    seen = [counts.get(table, 0) for table in law.outcomes]
+    p, k, chance = _least_likely(seen, law.numerators, law.denominator, n, slack)
+    return Evidence(corrected(p, 2 * len(law)), Surprise(law.outcomes[k], seen[k], n, chance))
 
 
-def all_tables(counts: Mapping[Table, int], target: Masses, n: int) -> Evidence:
+def all_tables(counts: Mapping[Table, int], target: TableMasses, n: int) -> Evidence:
     """Are the counts of all tables together too uneven?"""
-    p = mixture_test(((count, target[table]) for table, count in counts.items()), n, len(target))
-    return Evidence(p, 1, f"{len(counts):,} of the {len(target):,} tables were drawn")
+    observed = ((count, target[table]) for table, count in counts.items())
+    return Evidence(mixture_test(observed, n, len(target)))
 
 
 def cell_values(
-    counts: Mapping[Cell, Mapping[int, int]], laws: Mapping[Cell, Law], n: int
+    counts: CellCounts, laws: Mapping[Place, Distribution], n: int, slack: mpq
 ) -> Evidence:
     """Does any cell equal, or stay at or below, some value too often or too seldom?"""
-
-    def events(cell: Cell, relation: str) -> _Events:
-        law = laws[cell]
-        seen, chances = [counts[cell].get(v, 0) for v in law.outcomes], list(law.numerators)
-        if relation == "≤":
-            seen, chances = list(accumulate(seen)), list(accumulate(chances))
-
-        def name(k: int) -> tuple[str, Any]:
-            value = law.outcomes[k]
-            witness = {"cell": cell, "relation": relation, "value": value}
-            return f"{_cell_name(cell)} is {relation} {value}".replace("is = ", "is "), witness
-
-        return _Events(seen, chances, law.denominator, name)
-
-    return _most_surprising([events(cell, relation) for cell in laws for relation in "≤="], n)
+    found = []
+    for cell, law in laws.items():
+        equal = [counts[cell].get(value, 0) for value in law.outcomes], list(law.numerators)
+        at_most = list(accumulate(equal[0])), list(accumulate(equal[1]))
+        for relation, (seen, numerators) in (("≤", at_most), ("=", equal)):
+            p, k, chance = _least_likely(seen, numerators, law.denominator, n, slack)
+            event = CellEvent(cell, relation, law.outcomes[k])
+            found.append(Evidence(p, Surprise(event, seen[k], n, chance)))
+    return _strongest(found, 4 * sum(map(len, laws.values())))
 
 
-def largest_cdf_gap(counts: Mapping[int, int], law: Law, n: int) -> Rational:
+def largest_cdf_gap(counts: Mapping[int, int], law: Distribution, n: int) -> mpq:
     """The Kolmogorov distance between a cell's observed and true laws."""
     pairs = zip(law.outcomes, law.numerators, strict=True)
     gaps = accumulate(counts.get(v, 0) * law.denominator - mass * n for v, mass in pairs)
-    return mpq(max(map(abs, gaps)), n * law.denominator)
+    return mpq(max(abs(gap) for gap in gaps), n * law.denominator)
 
 
-def dependence(
-    values: Mapping[Cell, NDArray[Any]], counts: Mapping[Cell, Mapping[int, int]], n: int
-) -> Evidence:
+def dependence(values: Mapping[Place, Indices], counts: CellCounts, n: int) -> Evidence:
     """Do paired draws fall on the same side of a cell's median too often, or too seldom?
 
     For independent draws of any one law, every order is equally likely. So, given how many first
@@ -129,14 +128,12 @@ def dependence(
             pairs, (a, b, both) = len(x), (int(np.count_nonzero(z)) for z in (x, y, x & y))
             alike = overlap_tail(both, pairs, a, b)
             unlike = overlap_tail(a - both, pairs, a, pairs - b)
-            found += [(alike, cell, lag, "alike"), (unlike, cell, lag, "unlike")]
-    tail, cell, lag, how = min(found, key=lambda each: each[0])
-    apart = "successive draws" if lag == 1 else f"draws {lag:,} apart"
-    p = min(arb(1), (tail * len(found)).upper())
-    seen = f"{apart} are too {how} in {_cell_name(cell)}"
-    return Evidence(p, len(found), seen, {"cell": cell, "lag": lag})
+            found.append(Evidence(min(alike, unlike), Pairing(cell, lag, alike < unlike)))
+    return _strongest(found, 2 * len(found))
 
 
-def _cell_name(cell: Cell) -> str:
-    """Counted from 0, as `marginals --cell` counts."""
-    return f"cell [{cell[0]}, {cell[1]}]"
+def _strongest(found: list[Evidence], looks: int) -> Evidence:
+    if not found:
+        return Evidence(mpq(1))
+    strongest = min(found, key=lambda each: each.p)
+    return Evidence(corrected(strongest.p, looks), strongest.seen)

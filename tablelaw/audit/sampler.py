@@ -1,66 +1,89 @@
-"""The exact law of anyone's sampler, against the law that it should have."""
+"""Anyone's sampler, against the law that it should have: by its paths, and by real runs."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from dataclasses import replace
+from time import process_time
 
-from tablelaw.audit.exact_audit import (
-    MAX_PATHS,
+from gmpy2 import mpq
+
+from tablelaw.audit.agreement import runs_agree
+from tablelaw.audit.auditor import (
+    DISAGREEMENT,
+    PROBES,
+    TRIES_PER_RUN,
+    Auditor,
+    examined,
+    failed_by_defects,
+    likeliest_first,
+    rival_that_fits,
+    too_many_tables,
+    verdict_on,
+)
+from tablelaw.audit.examination import Examiner
+from tablelaw.audit.findings import Ground, Method
+from tablelaw.audit.outputs import (
+    NEVER_ACCEPTS,
+    CallOutcome,
+    Defect,
+    OutputReader,
+    Returned,
+    raise_misuse,
+)
+from tablelaw.audit.plan import (
+    ALPHA,
     TOLERANCE,
     UP_TO,
-    ExactAudit,
-    Settings,
-    audit_or_sweep,
-    fault_lines,
-    split_faults,
-    too_wide_notes,
+    AuditPlan,
+    Probability,
+    Weighing,
+    audit_plan,
 )
-from tablelaw.audit.report import (
-    excess,
-    masses_of,
-    other_law,
-    table_lines,
-    weight_lines,
-    worst_tables,
-)
-from tablelaw.audit.subject import Subject
-from tablelaw.enumerate.spaces.margins import Margins, Table
-from tablelaw.exact.json_forms import jsonable
-from tablelaw.exact.numbers import brief
+from tablelaw.audit.report import SamplerAudit
+from tablelaw.audit.subject import Arguments, Function, Subject
+from tablelaw.audit.sweep import audit_or_sweep
+from tablelaw.audit.target import LawLike, Target, as_aim
+from tablelaw.audit.thinning import FEWEST_DRAWS
+from tablelaw.audit.weights import MeanWeight, as_logs, sample_mean, weighted_law
+from tablelaw.enumerate.spaces.bounds import BoundsLike, as_bounds
+from tablelaw.enumerate.spaces.margins import Lines, Table
+from tablelaw.enumerate.spaces.space import SpaceLike
+from tablelaw.exact.distribution import excess
 from tablelaw.exact.result import Verdict
-from tablelaw.truth.laws import table_law
+from tablelaw.explore.explorer import Exploration
+from tablelaw.runtime.arguments import expect
+from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.progress import track
+from tablelaw.truth.laws import UNIFORM
 
-_REPLAYS = 24  # a hidden fair coin passes this many unseen with chance 2^−24
+Paths = Exploration[CallOutcome]
 
-
-@dataclass(frozen=True, repr=False, kw_only=True)
-class SamplerAudit(ExactAudit):
-    """`found` is the sampler's law, or lower bounds on it if some mass is `unexplored`.
-
-    `never_reached` lists the tables that no path returns. It is empty if paths were cut.
-    """
-
-    never_reached: tuple[Table, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"never_reached": jsonable(self.never_reached)}
+_RUNS_TO_SEE_A_TABLE = 20  # with fewer for each, comparing table by table has little power
 
 
 def audit_sampler(
-    sampler: Callable[..., Any] | str,
-    rows: Any = None,
-    cols: Any = None,
+    sampler: Function | str,
+    rows: SpaceLike | None = None,
+    cols: Lines | None = None,
     *,
-    law: str = "uniform",
-    tolerance: Any = TOLERANCE,
-    max_paths: int = MAX_PATHS,
+    law: LawLike = UNIFORM,
+    bounds: BoundsLike = None,
+    zero_diagonal: bool = False,
+    tolerance: Probability = TOLERANCE,
+    alpha: Probability = ALPHA,
+    max_paths: int | None = None,
+    runs: int | None = None,
+    seed: int = 0,
     up_to: int = UP_TO,
     arrays: bool = False,
+    rng: str | None = None,
+    weights: bool = False,
+    log_weights: bool = False,
 ) -> SamplerAudit:
-    """Run `sampler(rows, cols, rng)` along every path of its choices, and compare its law.
+    """Compare the law of `sampler(rows, cols, rng)` with `law`, exactly if its paths allow.
 
-    Without margins, sweep all up to 3×3 with a total of at most `up_to`, and report the smallest
-    that fail. `arrays` passes the margins as NumPy arrays. The cost is one run for each path.
+    It returns a table, a table and its importance weight, or None to reject that try. Without
+    margins, all up to 3×3 with a total of at most `up_to` are swept, and the smallest that fail
+    are reported. The cost is one call for each path, and `runs` more with a real generator.
 
     >>> def lopsided(rows, cols, rng):
     ...     return [[1, 0], [0, 1]] if rng.random() < 0.75 else [[0, 1], [1, 0]]
@@ -68,49 +91,161 @@ def audit_sampler(
     >>> audit.verdict, audit.tv
     ('fails', (mpq(1,4), mpq(1,4)))
     """
-    settings = Settings.checked(law, tolerance, max_paths)
-    subject = Subject(sampler, ("rows", "cols"), arrays)
-    return audit_or_sweep(_audit, subject, rows, cols, settings, up_to)
+    expect(weights, bool, "weights", "True or False")
+    expect(log_weights, bool, "log_weights", "True or False")
+    plan = audit_plan(tolerance, alpha, max_paths, runs, seed, Weighing.of(weights, log_weights))
+    aim, limits = as_aim(law), as_bounds(bounds, zero_diagonal)
+    auditor = _SamplerAuditor(Subject(sampler, ("rows", "cols"), arrays, rng, plan.seed))
+    return audit_or_sweep(auditor, (rows, cols), limits, aim, plan, up_to)
 
 
-def _audit(subject: Subject, margins: Margins, settings: Settings) -> SamplerAudit:
-    target = masses_of(table_law(margins, law=settings.law))
-    rows, cols = margins.rows, margins.cols
-    explored = subject.outcomes(lambda: ([*rows], [*cols]), margins, settings.max_paths, _REPLAYS)
-    found, faults = split_faults(explored.masses)
-    doubt = explored.unexplored
-    least = excess(explored.masses, target)
-    tv = least, least + doubt
-    verdict, summary = settings.judge(tv, subject, "The sampler's law")
-    failed = verdict == Verdict.FAILS
-    missing = [table for table in target if table not in found and explored.all_outcomes_seen]
-    is_other = failed and settings.is_other_law(explored.masses, doubt, margins)
+class _SamplerAuditor(Auditor[SamplerAudit]):
+    kind, report = "sampler", SamplerAudit
 
-    findings = [("tables", brief(len(target))), ("paths", brief(explored.paths))]
-    findings += [("unexplored mass", brief(doubt))] * bool(doubt)
-    findings += weight_lines(found, target, doubt) if failed else []
-    findings += table_lines("never reached", missing) + fault_lines(faults)
-    notes = [settings.other_law_note()] * is_other + too_wide_notes(explored.too_wide)
-    witnesses = [*map(str, faults), *(each.outcome for each in worst_tables(found, target, 1, 1))]
-    return SamplerAudit(
-        id="sampler",
-        verdict=verdict,
-        cases=explored.paths,
-        summary=summary,
-        value=None if doubt else least,
-        bound=settings.tolerance,
-        witness=witnesses[0] if failed else None,
-        instance=margins.to_json(),
-        repeat=subject.command("--sampler", margins, settings.options()) if failed else None,
-        margins=margins,
-        law=settings.law,
-        found=found,
-        target=target,
-        findings=tuple(findings),
-        notes=(*notes, *subject.notes()),
-        tv=tv,
-        unexplored=doubt,
+    def probes(self, target: Target, plan: AuditPlan) -> list[Arguments]:
+        return [_margins_of(target)] * min(PROBES, plan.runs // 4 + 1)
+
+    def reader(self, target: Target, plan: AuditPlan) -> OutputReader:
+        return OutputReader(target, takes_pairs=True, weighing=plan.weighing)
+
+    def keeps_to(self, narrower: Target, plan: AuditPlan) -> bool:
+        return bool(self._seen) and not any(map(narrower.space.broken_bound, self._seen))
+
+    def judge(self, target: Target, plan: AuditPlan) -> SamplerAudit:
+        reader = self.reader(target, plan)
+        runs = self._real_runs(target, reader, plan)
+        paths = self._paths(target, reader, plan)
+        counts = Counter(runs)
+        raise_misuse(counts)
+        returned = [each for each in (*counts, *paths.masses) if isinstance(each, Returned)]
+        if len({each.weight is None for each in returned}) > 1:
+            raise InputError("the sampler returns a weight with some tables, but not with all")
+        self._seen = {each.table for each in returned}
+
+        audit = replace(self.undecided(target, plan), runs=len(runs), paths=paths.paths)
+        exact = _by_paths(audit, paths, target, plan)
+        if not runs_agree(counts, paths, plan.strict_alpha, _in_excess(exact, paths)):
+            return _by_runs(replace(audit, obstacle=DISAGREEMENT), runs, target, plan)
+        raise_misuse(paths.masses)
+        if exact.verdict == Verdict.UNDECIDED:
+            bounded = replace(
+                audit, obstacle=paths.obstacle, tv=exact.tv, unexplored=exact.unexplored
+            )
+            return _by_runs(bounded, runs, target, plan)
+        is_well_compared = target.has_at_most(len(runs) // _RUNS_TO_SEE_A_TABLE)
+        if exact.verdict == Verdict.FAILS or is_well_compared:
+            return exact
+        strict = replace(audit, obstacle=DISAGREEMENT, alpha=plan.strict_alpha)
+        tested = _by_runs(strict, runs, target, plan)
+        return tested if tested.verdict == Verdict.FAILS else exact
+
+    def _real_runs(
+        self, target: Target, reader: OutputReader, plan: AuditPlan
+    ) -> list[CallOutcome]:
+        arguments, runs, accepted = _margins_of(target), list[CallOutcome](), 0
+        deadline = process_time() + plan.run_seconds
+        most = max(plan.runs, 100) * TRIES_PER_RUN
+        for done in track(range(most), "real runs", most):
+            runs.append(outcome := self.subject.run(arguments, reader))
+            accepted += outcome is not None
+            is_late = done >= FEWEST_DRAWS and not done % 8 and process_time() > deadline
+            if accepted == plan.runs or is_late:
+                break
+        return runs
+
+    def _paths(self, target: Target, reader: OutputReader, plan: AuditPlan) -> Paths:
+        if obstacle := too_many_tables(target, plan):
+            return Exploration({}, 0, obstacle)
+        with self.subject.exploring():
+            paths = self.subject.paths(_margins_of(target), reader, plan.paths)
+        intruder = self.subject.intruder()
+        return Exploration({}, paths.paths, intruder) if intruder else paths
+
+
+def _margins_of(target: Target) -> Arguments:
+    rows, cols = target.space.rows, target.space.cols
+    return lambda: ([*rows], [*cols])
+
+
+def _by_paths(audit: SamplerAudit, paths: Paths, target: Target, plan: AuditPlan) -> SamplerAudit:
+    """The law given that a try is accepted. All unexplored mass might be accepted, anywhere."""
+    returned = {each: p for each, p in paths.masses.items() if isinstance(each, Returned)}
+    defects = {each: p for each, p in paths.masses.items() if isinstance(each, Defect)}
+    is_weighted = any(each.weight is not None for each in returned)
+    accepted = 1 - paths.masses.get(None, mpq(0))
+    if not accepted:
+        defects, accepted = {NEVER_ACCEPTS: mpq(1)}, mpq(1)
+    faults = likeliest_first({defect: p / accepted for defect, p in defects.items()})
+    faulty, unexplored = sum(faults.values(), mpq(0)), paths.unexplored / accepted
+    audit = replace(
+        audit,
+        method=Method.PATHS,
+        ground=Ground.DISTANCE,
+        unexplored=unexplored,
+        obstacle=paths.obstacle,
         faults=faults,
-        matches=other_law(settings.law) if is_other else None,
-        never_reached=tuple(missing),
+        witness=str(next(iter(faults))) if faults else None,
     )
+    if None in paths.masses and NEVER_ACCEPTS not in faults:
+        audit = replace(audit, acceptance=(accepted - paths.unexplored, accepted))
+    # An unexplored path could have any weight. And a few paths are not worth a long list.
+    if unexplored and (is_weighted or (2 * unexplored > 1 and not target.has_few_tables)):
+        verdict = verdict_on((faulty, mpq(1)), plan.tolerance)
+        return replace(audit, verdict=verdict, ground=Ground.DEFECTS, tv=(faulty, mpq(1)))
+    if is_weighted:
+        shares, mean = weighted_law(returned, plan.weighing)
+        found = {table: share * (1 - faulty) for table, share in sorted(shares.items())}
+        audit = replace(audit, mean_weight=MeanWeight(mean, _count_to_estimate(target)))
+    else:
+        found = {each.table: p / accepted for each, p in sorted(returned.items())}
+    doubt = 1 - faulty - sum(found.values(), mpq(0))
+    least = faulty + excess(found, target.masses)
+    verdict = verdict_on((least, least + doubt), plan.tolerance)
+    missing: list[Table] = [] if unexplored else [t for t in target.masses if t not in found]
+    is_other = verdict == Verdict.FAILS
+    return replace(
+        audit,
+        verdict=verdict,
+        witness=audit.witness if is_other else None,
+        tv=(least, least + doubt),
+        found=found,
+        target=target.masses,
+        never_reached=tuple(missing),
+        matches=rival_that_fits(found, doubt + faulty, target, plan.tolerance)
+        if is_other
+        else None,
+    )
+
+
+def _in_excess(exact: SamplerAudit, paths: Paths) -> list[CallOutcome]:
+    """The outcomes that the paths find too likely. Together they are the best check of that."""
+    over = {table for table, p in exact.found.items() if p > exact.target[table]}
+    return [
+        each
+        for each in paths.masses
+        if isinstance(each, Defect) or (each is not None and each.table in over)
+    ]
+
+
+def _by_runs(
+    audit: SamplerAudit, runs: list[CallOutcome], target: Target, plan: AuditPlan
+) -> SamplerAudit:
+    returned = [each for each in runs if isinstance(each, Returned)]
+    defects = Counter(each for each in runs if isinstance(each, Defect))
+    accepted = len(returned) + defects.total()
+    if accepted < len(runs):
+        audit = replace(audit, acceptance=(mpq(accepted, len(runs)),) * 2)
+    if failed := failed_by_defects(audit, defects, accepted):
+        return failed
+    if len(returned) < (1 if target.has_at_most(1) else min(FEWEST_DRAWS, plan.runs)):
+        return audit
+    logs = None
+    if returned[0].weight is not None:
+        logs = as_logs([each.weight for each in returned], plan.weighing or Weighing.PLAIN)
+        audit = replace(audit, mean_weight=sample_mean(logs, len(runs), _count_to_estimate(target)))
+    examiner = Examiner(target, audit.alpha, plan.tolerance, plan.seed)
+    return examined(audit, examiner, [each.table for each in returned], logs)
+
+
+def _count_to_estimate(target: Target) -> int | None:
+    return target.count if target.aim.name == UNIFORM else None

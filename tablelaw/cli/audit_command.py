@@ -4,28 +4,35 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import asdict, dataclass
 from enum import StrEnum
-from typing import Annotated, Any
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import tablelaw
-from tablelaw.cli.app import command
+from tablelaw.cli.app import app, command
+from tablelaw.cli.bounds_options import CellBounds
 from tablelaw.cli.options import (
     AsJson,
     Cols,
-    LawName,
     Layout,
     Plot,
     Require,
     Rows,
     TableFile,
-    Target,
     draw,
     print_json,
 )
 from tablelaw.cli.settings import read_shape
 from tablelaw.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from tablelaw.audit.report import Audit
+
+_NO_COLUMN = ""
 
 
 class Order(StrEnum):
@@ -33,83 +40,167 @@ class Order(StrEnum):
     COLUMN = "column"
 
 
-def _option(metavar: str, help: str) -> Any:
+def _option(metavar: str, help: str) -> object:
     return typer.Option(metavar=metavar, help=help)
+
+
+@dataclass(frozen=True)
+class Audited:
+    sampler: Annotated[
+        str | None, _option("FILE.py:NAME", "A function (rows, cols, rng) -> table or None.")
+    ] = None
+    chain: Annotated[
+        str | None, _option("FILE.py:NAME", "A step (table, rng) -> table or None.")
+    ] = None
+    draws: Annotated[str | None, _option("FILE", "A file of drawn tables; - is stdin.")] = None
+
+
+@dataclass(frozen=True)
+class ForAll:
+    law: Annotated[
+        str, _option("LAW", "uniform, hypergeometric, or FILE.py:NAME for a table's weight.")
+    ] = "uniform"
+    alpha: Annotated[
+        str | None, _option("RATE", "The false-alarm rate of tests on draws.  [default: 0.001]")
+    ] = None
+    seed: Annotated[int, _option("N", "The seed of real runs, and of resampling by weight.")] = 0
+
+
+@dataclass(frozen=True)
+class ImportanceWeights:
+    weights: Annotated[
+        str | None,
+        _option("[COLUMN]", "Importance weights: a column of --draws, or what --sampler returns."),
+    ] = None
+    log_weights: Annotated[str | None, _option("[COLUMN]", "The same, as logarithms.")] = None
+
+
+@dataclass(frozen=True)
+class ForFunctions:
+    tolerance: Annotated[
+        str | None, _option("TV", "The largest distance that is no fault.  [default: 1e-9]")
+    ] = None
+    max_paths: Annotated[
+        int | None, _option("N", "The most paths.  [default: 1000000, if that takes seconds]")
+    ] = None
+    runs: Annotated[
+        int | None, _option("N", "The real runs.  [default: 10000, if that takes seconds]")
+    ] = None
+    up_to: Annotated[
+        int | None, _option("N", "Without margins, sweep totals up to this.  [default: 4]")
+    ] = None
+    arrays: Annotated[
+        bool, typer.Option("--arrays", help="Pass the function NumPy arrays, not lists.")
+    ] = False
+    rng: Annotated[
+        str | None, _option("KIND", "Random, Generator, RandomState or mixed.  [default: by trial]")
+    ] = None
+
+
+@dataclass(frozen=True)
+class ForDraws:
+    thin: Annotated[
+        int | None, _option("N", "Test every Nth draw.  [default: as correlation requires]")
+    ] = None
+    shape: Annotated[
+        str | None, _option("MxN", "The shape of flattened draws, if they do not show it.")
+    ] = None
+    order: Annotated[
+        Order | None, typer.Option(help="How draws were flattened: R and Julia go by column.")
+    ] = None
 
 
 @command("audit")
 def audit(
+    *,
     file: TableFile = None,
-    sampler: Annotated[
-        str | None, _option("FILE.py:NAME", "A function (rows, cols, rng) -> table.")
-    ] = None,
-    chain: Annotated[str | None, _option("FILE.py:NAME", "A step (table, rng) -> table.")] = None,
-    draws: Annotated[
-        str | None, _option("FILE", "Drawn tables: one flattened a line, JSON or NPY; - is stdin.")
-    ] = None,
+    audited: Audited,
     rows: Rows = None,
     cols: Cols = None,
     layout: Layout = None,
-    law: Target = LawName.UNIFORM,
-    tolerance: Annotated[
-        str | None, _option("TV", "The largest distance that is no fault.  [default: 1e-9]")
-    ] = None,
-    max_paths: Annotated[
-        int | None, _option("N", "The most runs of the function.  [default: 1000000]")
-    ] = None,
-    up_to: Annotated[
-        int | None, _option("N", "Without margins, sweep totals up to this.  [default: 4]")
-    ] = None,
-    arrays: Annotated[
-        bool, typer.Option("--arrays", help="Pass the function NumPy arrays, not lists.")
-    ] = False,
-    alpha: Annotated[
-        str | None, _option("RATE", "The false-alarm rate for --draws.  [default: 0.001]")
-    ] = None,
-    shape: Annotated[
-        str | None, _option("MxN", "The shape of flattened draws, if they do not show it.")
-    ] = None,
-    order: Annotated[
-        Order | None, typer.Option(help="How draws were flattened: R and Julia go by column.")
-    ] = None,
+    bounds: CellBounds,
+    for_all: ForAll,
+    importance: ImportanceWeights,
+    for_functions: ForFunctions,
+    for_draws: ForDraws,
     require: Require = None,
     plot: Plot = None,
     as_json: AsJson = False,
 ) -> int:
     """Audit your own sampler, Markov chain or file of draws against the law it should have."""
-    from tablelaw.cli.inputs import read_margins
+    from tablelaw.cli.inputs import read_instance
     from tablelaw.exact.result import exit_status
 
-    if [sampler, chain, draws].count(None) != 2:
+    if len(_given(audited)) != 1:
         raise InputError("give exactly one of --sampler, --chain and --draws")
-    for_code = _given(tolerance=tolerance, max_paths=max_paths, up_to=up_to, arrays=arrays or None)
-    for_draws = _given(alpha=alpha, shape=read_shape(shape) if shape else None, order=order)
-    for name in for_draws if draws is None else for_code:
-        where = "only to --draws" if draws is None else "only to --sampler and --chain"
-        raise InputError(f"--{name.replace('_', '-')} applies {where}")
-    instance = file, rows, cols, layout
-    margins = read_margins(*instance) if instance.count(None) < len(instance) else None
-    if margins and up_to is not None:
+    if audited.draws is None:
+        _refuse(for_draws, "--draws")
+        options = _function_options(for_functions, importance, require is not None)
+    else:
+        _refuse(for_functions, "--sampler and --chain")
+        options = _draws_options(audited.draws, for_draws, importance)
+    if audited.chain is not None:
+        _refuse(importance, "--sampler and --draws")
+    sources = file, rows, cols, layout
+    instance = read_instance(*sources) if any(each is not None for each in sources) else None
+    if instance is not None and for_functions.up_to is not None:
         raise InputError("--up-to sets the size of a sweep; leave it or the margins out")
 
-    report: Any
+    [(kind, source)] = _given(audited).items()
+    options |= _given(for_all) | {"bounds": bounds.read()}
     with _prints_to_stderr():
-        if sampler is not None:
-            report = tablelaw.audit_sampler(sampler, margins, law=law.value, **for_code)
-        elif chain is not None:
-            report = tablelaw.audit_chain(chain, margins, law=law.value, **for_code)
-        else:
-            report = tablelaw.audit_draws(draws, margins, law=law.value, **for_draws)
+        report: Audit = getattr(tablelaw, f"audit_{kind}")(source, instance, **options)
     if as_json:
-        print_json(report.to_json(), report.margins)
+        print_json(report.to_json(), report.space)
     else:
         print(report)
     draw(plot, lambda pictures: pictures.audit(report))
     return exit_status([report.verdict], require is not None)
 
 
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+class _WithOptionalColumns(TyperCommand):
+    """A sampler's weights are in no column, and Typer has no options whose value is optional."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = []
+        for word, following in zip(args, [*args[1:], "--"], strict=False):
+            is_bare = word in ("--weights", "--log-weights") and following.startswith("--")
+            words += [word, _NO_COLUMN] if is_bare else [word]
+        return super().parse_args(ctx, words)
+
+
+app.registered_commands[-1].cls = _WithOptionalColumns
+
+_Group = Audited | ForAll | ImportanceWeights | ForFunctions | ForDraws
+
+
+def _given(group: _Group) -> dict[str, object]:
+    return {name: x for name, x in asdict(group).items() if x is not None and x is not False}
+
+
+def _refuse(group: _Group, rightful: str) -> None:
+    for name in _given(group):
+        raise InputError(f"--{name.replace('_', '-')} applies only to {rightful}")
+
+
+def _function_options(
+    given: ForFunctions, importance: ImportanceWeights, must_hold: bool
+) -> dict[str, object]:
+    from tablelaw.explore.rng_law import MOST_PATHS
+
+    # A requirement must not depend on how fast the machine is.
+    unhurried: dict[str, object] = {"max_paths": MOST_PATHS} if must_hold else {}
+    return unhurried | _given(given) | dict.fromkeys(_given(importance), True)
+
+
+def _draws_options(file: str, given: ForDraws, importance: ImportanceWeights) -> dict[str, object]:
+    from tablelaw.cli.inputs import announce_draws
+
+    if _NO_COLUMN in _given(importance).values():
+        raise InputError("say which column of the draws holds the weights, by name or by number")
+    shape = read_shape(given.shape) if given.shape else None
+    reading = {"shape": shape, "on_read": partial(announce_draws, file)}
+    return _given(given) | _given(importance) | reading
 
 
 @contextmanager

@@ -3,12 +3,14 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from gmpy2 import mpq
 
 from tablelaw.exact.enclosure import Enclosure
 from tablelaw.exact.numbers import approximate
+
+Outcome = TypeVar("Outcome", bound=Hashable)
 
 
 class Distribution(Mapping[Any, mpq]):
@@ -97,6 +99,12 @@ class EnclosedDistribution:
 
     def difference_at(self, outcome: object) -> Enclosure:
         return dict(self.exceptions).get(_frozen(outcome), self.difference)
+
+
+def excess(found: Mapping[Outcome, mpq], target: Mapping[Outcome, mpq]) -> mpq:
+    """Σ (found − target)⁺: the total variation distance, or a lower bound if mass is missing."""
+    gaps = (p - target.get(outcome, 0) for outcome, p in found.items())
+    return sum((gap for gap in gaps if gap > 0), mpq(0))
 
 
 def _frozen(outcome: object) -> object:

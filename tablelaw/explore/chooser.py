@@ -1,153 +1,168 @@
-"""The source of choices for one run of an explored program, and the ways a run is stopped."""
+"""The source of choices for one run of an explored program.
 
-import sys
+A run that cannot be followed is never interrupted. The chooser notes the obstacle and answers at
+random from then on, so the run ends by itself, whatever handlers or compiled code it is inside.
+"""
+
+import random
 import traceback
-from collections.abc import Sequence
-from types import FrameType
-from typing import Any, NoReturn
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import accumulate
+from math import inf
+from typing import NamedTuple, Protocol
 
-from tablelaw.explore.snapshot import Stateless
-from tablelaw.runtime.errors import InputError
-from tablelaw.runtime.user_code import OWN_SOURCE, user_line
-
-# One branching choice of a path: [option taken, number of options, weights or None, mass before].
-Step = list[Any]
-
-_MOST_FORCED = 20_000
+from tablelaw.runtime.user_code import user_line
 
 
-class NotExact(InputError):
-    """A program whose law cannot be found by following its choices."""
+class Hindrance(StrEnum):
+    """The ways in which paths can fall short of an exact law."""
+
+    LOOP = "loop"
+    WIDE = "wide choice"
+    MANY = "many paths"
+    SLOW = "slow paths"
+    INEXACT_CALL = "inexact call"
+    COMPILED = "compiled code"
+    ELSEWHERE = "other randomness"
+    UNREPEATABLE = "unrepeatable"
+    STAND_IN = "stand-in"
+    DISAGREEMENT = "real runs disagree"
+    ANALYSIS = "analysis over budget"
 
 
-class Stop(BaseException):
-    """Ends a run from within. It is no `Exception`, so that a program's handlers let it pass."""
+class Obstacle(NamedTuple):
+    """`what` names a call and the user's line. `size` is a number of paths, or an estimate."""
+
+    kind: Hindrance
+    what: str = ""
+    size: int = 0
 
 
-class Cut(Stop):
-    """The rest of this path is left unexplored."""
+class TooWide(Exception):
+    """Tells a stand-in not to work out the odds of a choice. It never reaches the program."""
 
 
-class TooWide(Cut):
-    """A single choice has more options than there are paths to spend."""
+class SpareRandom(random.Random):
+    """A generator of the explorer's own, whose use is no sign of randomness from elsewhere."""
 
 
-class Repeat(Stop):
-    """The program is in a state that it had before. `args[0]` stands for its future from there."""
+class Undecided(Protocol):
+    def example(self) -> float:
+        """A float that agrees with all that the run has learnt of this real."""
 
 
-class Abort(Stop):
-    """The whole exploration ends, with the error `args[0]`."""
+@dataclass(slots=True)
+class Fork:
+    """One branching choice of a path, which was reached with chance `mass` (unreduced)."""
+
+    taken: int
+    options: int
+    weights: list[int] | None
+    mass: tuple[int, int]
+    about_a_real: bool
 
 
-class Chooser(Stateless):
+class Chooser:
     """The only randomness that an explored program may use. It replays a path, then extends it.
 
-    It cuts a path at a choice deeper than `deepest`, wider than `widest`, or reached with a mass
-    below 2^−`floor_bits`.
+    It leaves the path at a choice deeper than `deepest`, wider than `widest`, or reached with a
+    mass below 2^−`floor_bits`. New choices take the first option, or any one if it is `wandering`.
     """
 
-    def __init__(self, widest: float = float("inf"), deepest: float = float("inf")) -> None:
-        self.widest, self.deepest = widest, deepest
+    def __init__(self) -> None:
+        self.widest = self.deepest = inf
         self.floor_bits: int | None = None
+        self.wandering = False
+        self._spare = SpareRandom(0)
         self.start([])
+        self.finish()
 
-    def start(self, path: list[Step]) -> None:
-        self.path = path
-        self.known = len(path)
-        self.depth = self.forced = 0
-        self.stopped: Stop | None = None
-        self.has_reals = False
+    def start(self, path: list[Fork], floats: Iterator[float] | None = None) -> None:
+        """Begin a run. If `floats` are given, they take the place of ideal reals."""
+        self.path, self.floats = path, floats
+        self._known = len(path)
+        self.depth = self.free_choices = 0
+        self.following = True
+        self.obstacle: Obstacle | None = None
+        self.reals: list[Undecided] = []
 
-    def below(self, n: int) -> int:
+    def finish(self) -> None:
+        """Answer at random until the next run, in case the program has kept its generator."""
+        self.following, self._known = False, 0
+
+    def leave(self, kind: Hindrance, what: str = "", size: int = 0) -> None:
+        """Give up this path. The first reason stands."""
+        if self.following:
+            where = user_line(traceback.extract_stack(limit=40)) if what else ""
+            self.obstacle = Obstacle(kind, what + where, size)
+            self.finish()
+
+    def below(self, n: int, about_a_real: bool = False) -> int:
         """A uniform choice from range(n), for n ≥ 1."""
         if n == 1:
-            self.forced += 1
-            if self.forced > _MOST_FORCED:
-                self.stop(Cut())
             return 0
         depth = self.depth
-        step = self.path[depth] if depth < self.known else self._extend(n, None)
-        if step[1] != n or step[2] is not None:
-            self.diverge()
-        self.depth = depth + 1
-        return step[0]
+        if depth < self._known:
+            fork = self.path[depth]
+            if fork.options == n and fork.weights is None:
+                self.depth = depth + 1
+                return fork.taken
+            self.leave(Hindrance.UNREPEATABLE)
+        return self._extend(n, None, about_a_real)
 
-    def weighted(self, weights: Sequence[int]) -> int:
+    def weighted(self, weights: Sequence[int], about_a_real: bool = False) -> int:
         """An index, with chance proportional to its nonnegative integer weight."""
         if 0 in weights:
             support = [index for index, weight in enumerate(weights) if weight]
-            return support[self.weighted([weights[index] for index in support])]
+            return support[self.weighted([weights[index] for index in support], about_a_real)]
         if len(weights) == 1:
-            return self.below(1)
-        depth, weights = self.depth, list(weights)
-        step = self.path[depth] if depth < self.known else self._extend(len(weights), weights)
-        if step[2] != weights:
-            self.diverge()
-        self.depth = depth + 1
-        return step[0]
+            return 0
+        depth, listed = self.depth, list(weights)
+        if depth < self._known:
+            fork = self.path[depth]
+            if fork.weights == listed:
+                self.depth = depth + 1
+                return fork.taken
+            self.leave(Hindrance.UNREPEATABLE)
+        return self._extend(len(listed), listed, about_a_real)
+
+    def admit(self, options: int) -> None:
+        """Raise `TooWide`, and leave the path, if so many options could not be followed."""
+        if options > self.widest:
+            self.leave(Hindrance.WIDE, "one random call", options)
+            raise TooWide
+
+    def spare_float(self) -> float:
+        self.free_choices += 1
+        return self._spare.random()
 
     def mass(self) -> tuple[int, int]:
         """The chance of the whole path, as an unreduced numerator and denominator."""
         if not self.path:
             return 1, 1
-        taken, options, weights, (numerator, denominator) = self.path[-1]
+        fork = self.path[-1]
+        numerator, denominator = fork.mass
+        if fork.weights is None:
+            return numerator, denominator * fork.options
+        return numerator * fork.weights[fork.taken], denominator * sum(fork.weights)
+
+    def _extend(self, options: int, weights: list[int] | None, about_a_real: bool) -> int:
+        if self.following:
+            numerator, denominator = mass = self.mass()
+            too_light = self.floor_bits is not None and numerator << self.floor_bits < denominator
+            if options > self.widest:
+                self.leave(Hindrance.WIDE, "one random call", options)
+            elif too_light or self.depth >= self.deepest:
+                self.leave(Hindrance.LOOP)
+            else:
+                taken = self._spare.randrange(options) if self.wandering else 0
+                self.path.append(Fork(taken, options, weights, mass, about_a_real))
+                self.depth += 1
+                return taken
+        self.free_choices += 1
         if weights is None:
-            return numerator, denominator * options
-        return numerator * weights[taken], denominator * sum(weights)
-
-    def admit(self, options: int) -> None:
-        """Cut the path here if a choice among this many options could not be followed."""
-        if options > self.widest:
-            self.stop(TooWide(options))
-
-    def _extend(self, options: int, weights: list[int] | None) -> Step:
-        if self.stopped:
-            self.stop(self.stopped)
-        self.admit(options)
-        numerator, denominator = mass = self.mass()
-        if self.depth >= self.deepest or (
-            self.floor_bits is not None and numerator << self.floor_bits < denominator
-        ):
-            self.stop(Cut())
-        step = [0, options, weights, mass]
-        self.path.append(step)
-        return step
-
-    def stop(self, reason: Stop) -> NoReturn:
-        """End the run. The first reason stands, whatever the program does with the exception."""
-        if self.stopped:
-            _break_out(self.stopped)
-        self.stopped = self.stopped or reason
-        self.known = 0
-        raise self.stopped
-
-    def refuse(self, what: str) -> NoReturn:
-        """End the exploration, naming the call that cannot be made exact and the user's line."""
-        self.stop(Abort(NotExact(what + user_line(traceback.extract_stack()))))
-
-    def diverge(self) -> NoReturn:
-        self.stop(Abort(unrepeatable()))
-
-
-def unrepeatable() -> NotExact:
-    return NotExact(
-        "the same random choices led to different runs, so the function keeps state between "
-        "calls or has randomness that does not come from rng"
-    )
-
-
-def _break_out(reason: Stop) -> None:
-    """A bare `except` swallowed the stop: raise it again from the handler's own first line."""
-
-    def raise_again(frame: FrameType, event: str, argument: Any) -> Any:
-        if event == "line":
-            raise reason
-        return raise_again
-
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_code.co_name != "_run_once":
-        if not frame.f_code.co_filename.startswith(OWN_SOURCE):
-            frame.f_trace = raise_again
-        frame = frame.f_back
-    sys.settrace(lambda frame, event, argument: None)
+            return self._spare.randrange(options)
+        return bisect(list(accumulate(weights)), self._spare.randrange(sum(weights)))

@@ -2,55 +2,36 @@
 
 A real is a·U + b, with U uniform on (0, 1). All that is known of U is an interval and, if it was
 compared with others in that interval, its rank among them. Given that, they are the order
-statistics of independent uniforms there, so every further question has rational odds.
+statistics of independent uniforms there, so every further question has rational odds. Any other
+use leaves the path, and goes on with a float.
 """
 
 import math
-import numbers
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Callable
+from functools import wraps
 from itertools import pairwise
-from typing import Any, NoReturn
+from typing import TypeVar
 
 import numpy as np
-from gmpy2 import comb, mpq
+from gmpy2 import mpq
 
-from tablelaw.exact.numbers import Rational
-from tablelaw.explore.chooser import Chooser
+from tablelaw.explore.chooser import Chooser, Hindrance, TooWide
+from tablelaw.explore.discrete import binomial_weights, exact_value, whole_weights
+
+Answer = TypeVar("Answer")
 
 _ZERO, _ONE = mpq(0), mpq(1)
 
 
-def exact_value(number: Any) -> Rational:
-    """The rational that an integer, float, Fraction or Decimal is exactly."""
-    if isinstance(number, int | float):
-        return mpq(number)
-    if isinstance(number, numbers.Integral | np.bool_):
-        return mpq(int(number))
-    if isinstance(number, np.ndarray) and number.ndim == 0:
-        return exact_value(number.item())
-    if not hasattr(number, "as_integer_ratio"):
-        raise TypeError(f"expected a number, not {type(number).__name__}")
-    return mpq(*number.as_integer_ratio())
-
-
-def whole_weights(weights: Sequence[Any]) -> list[int]:
-    """Integers in exactly the proportions of `weights`."""
-    if all(type(weight) is int for weight in weights):
-        return list(weights)
-    exact = [exact_value(weight) for weight in weights]
-    scale = math.lcm(*(weight.denominator for weight in exact))
-    return [int(weight * scale) for weight in exact]
-
-
-def binomial(chooser: Chooser, n: int, p: Rational) -> int:
-    """The number of successes in n trials of chance p."""
-    yes, no = p.numerator, p.denominator - p.numerator
-    if n == 1:
-        return chooser.weighted([no, yes])
-    if not (yes and no):
-        return chooser.below(1) + (n if yes else 0)
-    chooser.admit((n + 1) * (1 + n // 64))  # the weights have n digits each
-    return chooser.weighted([comb(n, k) * yes**k * no ** (n - k) for k in range(n + 1)])
+def uniform_real(chooser: Chooser) -> "Real | float":
+    """What `random()` returns: an ideal real, or a float if the run has no use for one."""
+    if not chooser.following:
+        return chooser.spare_float()
+    if chooser.floats is not None:
+        return next(chooser.floats, 0.5)
+    chooser.reals.append(uniform := _Uniform(chooser))
+    return Real(uniform, _ONE, _ZERO)
 
 
 class _Uniform:
@@ -61,16 +42,24 @@ class _Uniform:
     def __init__(self, chooser: Chooser) -> None:
         self.chooser, self.low, self.high, self.peers = chooser, _ZERO, _ONE, [self]
 
-    def is_below(self, point: Rational) -> bool:
+    def example(self) -> float:
+        share = mpq(self.peers.index(self) + 1, len(self.peers) + 1)
+        return float(self.low + (self.high - self.low) * share)
+
+    def choose(self, weights: list[int]) -> int:
+        return self.chooser.weighted(weights, about_a_real=True)
+
+    def is_below(self, point: mpq) -> bool:
         if self.low < point < self.high:
             peers = self.peers
-            k = binomial(self.chooser, len(peers), (point - self.low) / (self.high - self.low))
+            chance = (point - self.low) / (self.high - self.low)
+            k = self.choose(binomial_weights(len(peers), chance))
             lower, upper = peers[:k], peers[k:]
             for peer in lower:
                 peer.high, peer.peers = point, lower
             for peer in upper:
                 peer.low, peer.peers = point, upper
-        return bool(self.high <= point)
+        return self.high <= point
 
     def precedes(self, other: "_Uniform") -> bool:
         while (self.low, self.high) != (other.low, other.high):
@@ -81,68 +70,111 @@ class _Uniform:
         if self.peers is not other.peers:
             sides, merged = (self.peers[::-1], other.peers[::-1]), []
             while any(sides):  # every interleaving is equally likely
-                merged.append(sides[self.chooser.weighted([len(side) for side in sides])].pop())
+                merged.append(sides[self.choose([len(side) for side in sides])].pop())
             for peer in merged:
                 peer.peers = merged
         return self.peers.index(self) < self.peers.index(other)
 
 
-def _refused(what: str) -> Callable[..., NoReturn]:
-    def method(self: "Real", *arguments: Any) -> NoReturn:
-        self._refuse(what)
+class _Inexact(Exception):
+    """An operation has no rational odds. `args[0]` says what it is."""
+
+
+def _operator(method: Callable[["Real", object], Answer]) -> Callable[["Real", object], Answer]:
+    """Do on floats what is inexact, and leave arrays and the like to their own operators."""
+
+    @wraps(method)
+    def operate(self: "Real", other: object) -> Answer:
+        is_array = isinstance(other, np.ndarray) and other.ndim > 0
+        if is_array or not hasattr(other, "__float__") or hasattr(other, "iloc"):
+            return NotImplemented  # type: ignore[no-any-return]
+        try:
+            return method(self, other)
+        except _Inexact as inexact:
+            value = self.as_float(inexact.args[0])
+            answer: Answer = getattr(value, method.__name__)(float(other))
+            return answer
+
+    return operate
+
+
+def _constant(other: object, operation: str) -> mpq:
+    if isinstance(other, Real):
+        raise _Inexact(f"{operation} two random reals")
+    if isinstance(other, float | np.floating) and not math.isfinite(other):
+        raise _Inexact(f"{operation} a random real and {other}")
+    return exact_value(other)
+
+
+def _on_floats(name: str, what: str) -> Callable[..., object]:
+    def method(self: "Real", *others: object) -> object:
+        return getattr(self.as_float(what), name)(*(_plain(other) for other in others))
 
     return method
 
 
-def _not_for_arrays(method: Callable[["Real", Any], Any]) -> Callable[["Real", Any], Any]:
-    """Leave an array operand to NumPy, which comes back with each of its entries."""
-
-    def checked(self: "Real", other: Any) -> Any:
-        return NotImplemented if isinstance(other, np.ndarray) else method(self, other)
-
-    return checked
+def _plain(value: object) -> object:
+    return float(value) if isinstance(value, Real) else value
 
 
 class Real:
-    """An ideal real. It can be shifted, scaled, compared and rounded; all else is refused."""
+    """An ideal real. It can be shifted, scaled, compared and rounded exactly."""
 
     __slots__ = ("_a", "_b", "_u")
 
-    def __init__(self, u: _Uniform, a: Rational, b: Rational) -> None:
+    def __init__(self, u: _Uniform, a: mpq, b: mpq) -> None:
         self._u, self._a, self._b = u, a, b
 
-    @classmethod
-    def uniform(cls, chooser: Chooser) -> "Real":
-        chooser.has_reals = True
-        return cls(_Uniform(chooser), _ONE, _ZERO)
+    def as_float(self, what: str) -> float:
+        """Leave the path, on account of `what`."""
+        self._u.chooser.leave(Hindrance.INEXACT_CALL, what)
+        return float(self._a) * self._u.example() + float(self._b)
 
-    def _refuse(self, what: str) -> NoReturn:
-        self._u.chooser.refuse(f"{what} cannot be made exact")
+    def _with(self, a: mpq, b: mpq) -> "Real | float":
+        return Real(self._u, a, b) if a else float(b)
 
-    def _with(self, a: Rational, b: Rational) -> Any:
-        return Real(self._u, a, b) if a else b
-
-    def _constant(self, other: Any, operation: str) -> Rational:
-        if isinstance(other, Real):
-            self._refuse(f"{operation} two random reals")
-        if isinstance(other, float | np.floating) and not math.isfinite(other):
-            self._refuse(f"{operation} a random real and {other}")
-        return exact_value(other)
-
-    @_not_for_arrays
-    def __add__(self, other: Any) -> Any:
+    def _plus(self, other: object, sign: int) -> "Real | float":
         if isinstance(other, Real) and other._u is self._u:
-            return self._with(self._a + other._a, self._b + other._b)
-        return Real(self._u, self._a, self._b + self._constant(other, "adding"))
+            return self._with(self._a + sign * other._a, self._b + sign * other._b)
+        return Real(self._u, self._a, self._b + sign * _constant(other, "adding"))
 
-    @_not_for_arrays
-    def __mul__(self, other: Any) -> Any:
-        factor = self._constant(other, "multiplying")
+    def _over(self, other: object) -> "Real":
+        divisor = _constant(other, "dividing")
+        if not divisor:
+            raise _Inexact("dividing a random real by zero")
+        return Real(self._u, self._a / divisor, self._b / divisor)
+
+    @_operator
+    def __add__(self, other: object) -> "Real | float":
+        return self._plus(other, 1)
+
+    @_operator
+    def __sub__(self, other: object) -> "Real | float":
+        return self._plus(other, -1)
+
+    @_operator
+    def __rsub__(self, other: object) -> "Real | float":
+        return (-self)._plus(other, 1)
+
+    @_operator
+    def __mul__(self, other: object) -> "Real | float":
+        factor = _constant(other, "multiplying")
         return self._with(self._a * factor, self._b * factor)
 
-    @_not_for_arrays
-    def __truediv__(self, other: Any) -> Any:
-        return self * (1 / self._constant(other, "dividing"))
+    @_operator
+    def __truediv__(self, other: object) -> "Real":
+        return self._over(other)
+
+    @_operator
+    def __floordiv__(self, other: object) -> float:
+        return float(math.floor(self._over(other)))
+
+    @_operator
+    def __mod__(self, other: object) -> "Real | float":
+        return self._plus(math.floor(self._over(other)) * exact_value(other), -1)
+
+    def __divmod__(self, other: object) -> tuple[float, "Real | float"]:
+        return self // other, self % other
 
     def __neg__(self) -> "Real":
         return Real(self._u, -self._a, -self._b)
@@ -153,69 +185,61 @@ class Real:
     def __abs__(self) -> "Real":
         return -self if self < 0 else self
 
-    def __sub__(self, other: Any) -> Any:
-        return -(-self + other)
-
-    def __rsub__(self, other: Any) -> Any:
-        return -self + other
-
-    @_not_for_arrays
-    def __floordiv__(self, other: Any) -> Any:
-        return float(math.floor(self / other))
-
-    @_not_for_arrays
-    def __mod__(self, other: Any) -> Any:
-        return self - math.floor(self / other) * exact_value(other)
-
-    def _side(self, other: Any) -> int:
-        """The sign of self − other, and 0 if they are the same or cannot be ordered."""
+    def _is(self, relation: Callable[[float, int], bool], other: object) -> bool:
+        """Whether self − other stands in this relation to 0."""
         if isinstance(other, Real):
             if other._u is self._u:
-                gap = self - other
-                return int(gap > 0) - int(gap < 0)
+                gap = self._plus(other, -1)
+                return gap._is(relation, 0) if isinstance(gap, Real) else relation(gap, 0)
             if (self._a, self._b) != (other._a, other._b):
-                self._refuse("comparing two random reals on different scales")
+                raise _Inexact("comparing two random reals on different scales")
             below = self._u.precedes(other._u)
         elif isinstance(other, float | np.floating) and not math.isfinite(other):
-            return int(other < 0) - int(other > 0)
+            return relation(-float(other), 0)
         else:
             below = self._u.is_below((exact_value(other) - self._b) / self._a)
-        return -1 if below == (self._a > 0) else 1
+        return relation(-1 if below == (self._a > 0) else 1, 0)
 
-    @_not_for_arrays
-    def __lt__(self, other: Any) -> bool:
-        return self._side(other) < 0
+    @_operator
+    def __lt__(self, other: object) -> bool:
+        return self._is(operator.lt, other)
 
-    @_not_for_arrays
-    def __gt__(self, other: Any) -> bool:
-        return self._side(other) > 0
+    @_operator
+    def __gt__(self, other: object) -> bool:
+        return self._is(operator.gt, other)
 
-    @_not_for_arrays
-    def __le__(self, other: Any) -> bool:
-        return bool(self == other or self < other)
+    @_operator
+    def __le__(self, other: object) -> bool:
+        return self._is(operator.le, other)
 
-    @_not_for_arrays
-    def __ge__(self, other: Any) -> bool:
-        return bool(self == other or self > other)
+    @_operator
+    def __ge__(self, other: object) -> bool:
+        return self._is(operator.ge, other)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Real):
             return NotImplemented
         return (self._u, self._a, self._b) == (other._u, other._a, other._b)
 
+    def __hash__(self) -> int:
+        return hash(self.as_float("a random real as a key, or as an output"))
+
     def __floor__(self) -> int:
         u, a, b = self._u, self._a, self._b
         low, high = sorted((a * u.low + b, a * u.high + b))
         first, last = int(math.floor(low)), int(math.ceil(high)) - 1  # noqa: RUF046 (from mpz)
-        u.chooser.admit(last - first + 1)
+        try:
+            u.chooser.admit(last - first + 1)
+        except TooWide:
+            return math.floor(float(self))
         if len(u.peers) > 1:
             return next(k for k in range(first, last + 1) if self < k + 1)
-        if low == first and high == last + 1:
-            k = first + u.chooser.below(last - first + 1)
+        if low.denominator == high.denominator == 1:
+            k = first + u.chooser.below(last - first + 1, about_a_real=True)
         else:
-            cuts = [low, *range(first + 1, last + 1), high]
-            k = first + u.chooser.weighted(whole_weights([y - x for x, y in pairwise(cuts)]))
-        u.low, u.high = sorted(((max(low, k) - b) / a, (min(high, k + 1) - b) / a))
+            cuts = [low, *map(mpq, range(first + 1, last + 1)), high]
+            k = first + u.choose(whole_weights(y - x for x, y in pairwise(cuts)))
+        u.low, u.high = sorted(((max(low, mpq(k)) - b) / a, (min(high, mpq(k + 1)) - b) / a))
         return k
 
     def __ceil__(self) -> int:
@@ -223,15 +247,17 @@ class Real:
 
     def __int__(self) -> int:
         k = self.__floor__()
-        return k + (k < 0)
+        return k + 1 if k < 0 else k
 
-    def __round__(self, digits: int | None = None) -> Any:
-        if digits is None:
-            return math.floor(self + mpq(1, 2))
-        scale = mpq(10) ** digits
-        return float(round(self * scale) / scale)
+    def __round__(self, digits: int | None = None) -> float:
+        scale = mpq(10) ** (digits or 0)
+        nearest = math.floor(Real(self._u, self._a * scale, self._b * scale + mpq(1, 2)))
+        return nearest if digits is None else float(nearest / scale)
 
-    def __deepcopy__(self, memo: Any) -> "Real":
+    def __float__(self) -> float:
+        return self.as_float("a random real as a float, as in float() or math.log,")
+
+    def __deepcopy__(self, memo: object) -> "Real":
         return self
 
     def __repr__(self) -> str:
@@ -240,14 +266,17 @@ class Real:
     def __format__(self, specification: str) -> str:
         return repr(self)
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> Callable[..., object]:
         # NumPy applies np.log and its like to an object through the method of that name.
-        if isinstance(getattr(np, name, None), np.ufunc):
-            self._refuse(f"numpy.{name} of a random real")
-        raise AttributeError(f"an ideal real has no attribute {name!r}")
+        function = getattr(np, name, None)
+        if not isinstance(function, np.ufunc):
+            raise AttributeError(f"an ideal real has no attribute {name!r}")
+        what = f"numpy.{name} of a random real"
+        return lambda *others: function(self.as_float(what), *map(_plain, others))
 
     __radd__, __rmul__, __trunc__ = __add__, __mul__, __int__
-    __float__ = _refused("a random real as a float, as in float(), math.log or a float array,")
-    __pow__ = __rpow__ = _refused("a power with a random real")
-    __rtruediv__ = __rfloordiv__ = __rmod__ = _refused("dividing by a random real")
-    __hash__ = _refused("a random real as a key of a set or dict")
+    __pow__ = _on_floats("__pow__", "a power of a random real")
+    __rpow__ = _on_floats("__rpow__", "a power with a random real")
+    __rtruediv__ = _on_floats("__rtruediv__", "dividing by a random real")
+    __rfloordiv__ = _on_floats("__rfloordiv__", "dividing by a random real")
+    __rmod__ = _on_floats("__rmod__", "dividing by a random real")

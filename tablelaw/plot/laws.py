@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from tablelaw.audit.report import Audit, Compared
+from tablelaw.audit.findings import Compared
+from tablelaw.audit.report import Audit
 from tablelaw.enumerate.paper.layout import Views
 from tablelaw.exact.numbers import outcome_text
 from tablelaw.laws.law import EnclosedLaw, Law

@@ -15,3 +15,8 @@ def samplers():
 @pytest.fixture(scope="session")
 def chains():
     return load_module(EXAMPLES / "chains.py")
+
+
+@pytest.fixture(scope="session")
+def binary_chains():
+    return load_module(EXAMPLES / "binary_chains.py")

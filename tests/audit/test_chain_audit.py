@@ -1,13 +1,19 @@
+import itertools
+from functools import partial
+
 import numpy as np
 import pytest
 from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tablelaw import audit_chain, iter_tables
-from tablelaw.audit.markov import Chain
-from tablelaw.audit.report import excess
-from tablelaw.testing import assert_chain
+import tablelaw
+from tablelaw import iter_tables, testing
+from tablelaw.exact.distribution import excess
+from tablelaw.markov.long_run import LongRun
+
+audit_chain = partial(tablelaw.audit_chain, runs=200)
+assert_chain = partial(testing.assert_chain, runs=200)
 
 TWOS = [2, 2, 2], [2, 2, 2]
 
@@ -36,16 +42,98 @@ def test_retrying_weights_each_table_by_its_neighbours(chains):
     audit = audit_chain(chains.swap_until_moved, *TWOS)
     assert audit.verdict == "fails"
     assert list(audit.found.values()) == law
-    assert audit.tv[0] < sum(abs(p - mpq(1, 21)) for p in law) / 2 < audit.tv[1]
-    assert audit.tv[1] - audit.tv[0] < 1e-30
+    assert audit.tv == (sum(abs(p - mpq(1, 21)) for p in law) / 2,) * 2
+    assert audit.acceptance == (mpq(min(degrees), 18), mpq(max(degrees), 18))
 
 
-def test_a_correct_chain_with_a_loop_is_consistent(samplers):
-    audit = audit_chain(
-        lambda table, rng: samplers.rejection([2, 2], [2, 1, 1], rng), [2, 2], [2, 1, 1]
-    )
+def test_a_correct_chain_with_a_loop_is_consistent():
+    def redraw(table, rng):
+        while (k := rng.randrange(4)) == 3:
+            pass
+        return corner(k)
+
+    audit = audit_chain(redraw, [2, 2], [2, 2])
     assert (audit.verdict, audit.mixing_time, audit.reversible) == ("consistent", 1, None)
     assert 1 in audit.gap
+
+
+def inexact(step):
+    def blurred(table, rng):
+        rng.gauss(0, 1)
+        return step(table, rng)
+
+    return blurred
+
+
+def test_an_inexact_chain_is_judged_by_real_walks(chains):
+    right = audit_chain(inexact(chains.swap), *TWOS, runs=1000)
+    assert (right.verdict, right.method, right.kernel) == ("consistent", "draws", None)
+    wrong = audit_chain(inexact(chains.swap_until_moved), [2, 2], [2, 1, 1], runs=4000)
+    assert (wrong.verdict, wrong.method) == ("fails", "draws")
+
+
+@pytest.mark.parametrize(
+    ("step", "doubt"),
+    [
+        (lambda table, rng: table, "disconnected"),
+        (lambda table, rng: table[::-1], "disconnected"),
+        (lambda table, rng: corner((table[0][0] + 1) % 3), "cycle of 3"),
+        (lambda table, rng: None, "Too few"),
+    ],
+)
+def test_an_inexact_chain_that_keeps_the_law_without_converging_does_not_pass(step, doubt):
+    audit = audit_chain(inexact(step), [2, 2], [2, 2])
+    assert audit.verdict == "undecided"
+    assert doubt in audit.summary
+
+
+def test_a_chain_on_too_many_tables_is_judged_by_its_cells(chains):
+    galton = [50, 104, 51], [46, 99, 60]
+    assert audit_chain(chains.heat_bath, *galton).verdict == "consistent"
+    assert audit_chain(lambda table, rng: table, *galton).verdict == "undecided"
+
+
+def test_real_steps_overrule_the_paths():
+    calls = itertools.count()
+
+    def warms_up(table, rng):
+        return corner(rng.randrange(3) if next(calls) > 4000 else 0)
+
+    audit = audit_chain(warms_up, [2, 2], [2, 2], runs=2000)
+    assert (audit.verdict, audit.obstacle.kind) == ("fails", "real runs disagree")
+
+
+def test_the_classic_chains_on_binary_matrices(binary_chains):
+    margins = [2, 2, 1], [2, 1, 1, 1]
+    for step in (binary_chains.trial_swap, binary_chains.curveball):
+        assert assert_chain(step, *margins, bounds=1, exact=True).reversible
+    tables = np.array([t for t in iter_tables(*margins) if np.max(t) == 1])
+    degrees = (abs(tables[:, None] - tables).sum((2, 3)) == 4).sum(1).tolist()
+    biased = audit_chain(binary_chains.swap_until_it_moves, *margins, bounds=1)
+    assert biased.verdict == "fails"
+    assert list(biased.found.values()) == [mpq(degree, sum(degrees)) for degree in degrees]
+
+
+def test_swaps_cannot_reverse_a_directed_triangle(binary_chains):
+    digraphs = partial(audit_chain, binary_chains.digraph_swap, bounds=1, zero_diagonal=True)
+    triangle = digraphs([1] * 3, [1] * 3)
+    assert (triangle.verdict, triangle.connected, len(triangle.target)) == ("fails", False, 2)
+    assert digraphs([1] * 4, [1] * 4).verdict == "holds"
+
+
+@pytest.mark.parametrize(
+    ("name", "margins", "options", "verdict"),
+    [
+        ("curveball", [2, 2, 1], "--max-cell 1.", "holds"),
+        ("swap_until_it_moves", [2, 2, 1], "--max-cell 1.", "fails"),
+        ("digraph_swap", [2, 1, 1, 1], "--max-cell 1 --zero-diagonal.", "holds"),
+        ("digraph_swap", [1, 1, 1], "pass --zero-diagonal.", "fails"),
+    ],
+)
+def test_an_unbounded_audit_gives_a_second_verdict(binary_chains, name, margins, options, verdict):
+    audit = audit_chain(getattr(binary_chains, name), margins, margins)
+    assert (audit.verdict, audit.narrower.findings.verdict) == ("fails", verdict)
+    assert options in repr(audit)
 
 
 def test_a_chain_that_is_not_reversible():
@@ -78,13 +166,13 @@ def test_the_hypergeometric_law_is_named(samplers):
     assert audit_chain(redeal, [2, 2], [2, 2], law="hypergeometric").verdict == "holds"
 
 
-def test_too_few_paths_decide_nothing(chains):
+def test_too_few_paths_prove_nothing(chains):
     audit = audit_chain(chains.swap, *TWOS, max_paths=42)
-    assert (audit.verdict, audit.connected) == ("undecided", None)
+    assert (audit.verdict, audit.method, audit.connected) == ("consistent", "draws", None)
 
 
 def test_the_sweep(chains):
-    assert audit_chain(chains.heat_bath, up_to=2).verdict == "holds"
+    assert audit_chain(chains.heat_bath, up_to=1).verdict == "holds"
     assert str(audit_chain(chains.swap_until_moved).margins) == "(1,1);(1,1)"
 
 
@@ -99,7 +187,7 @@ def test_bounds_with_slack_contain_every_nearby_chain(weights, leaks, scale):
         {y: p * (1 - slack) + slack * (y == leak) for y, p in row.items()}
         for row, leak in zip(rows, leaks, strict=True)
     ]
-    known, true = Chain(rows, slack, thirds), Chain(moved, 0, thirds)
+    known, true = LongRun(rows, slack, thirds), LongRun(moved, mpq(0), thirds)
     assert true.step(true.stationary) == true.stationary
     assert excess(true.stationary, known.stationary) <= known.stationary_error
     low, high = known.distance_from_guess()

@@ -1,5 +1,6 @@
 import json
 import random
+import sys
 from collections import Counter
 from itertools import combinations, product
 from math import comb, prod
@@ -11,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import random_table
 
-from tablelaw import Enclosure, InputError, audit_draws, iter_tables
-from tablelaw.audit.layout import row_keys
+from tablelaw import InputError, audit_draws, iter_tables
+from tablelaw.audit.arrangement import row_keys
 from tablelaw.audit.pvalues import binomial_tail, mixture_test, overlap_tail
 from tablelaw.testing import assert_draws
 from tablelaw.truth.sampling import sample_tables
@@ -26,15 +27,11 @@ def uniform(size, seed=0, tables=TABLES):
     return np.random.default_rng(seed).choice(tables, size)
 
 
-def upper(bound):
-    return Enclosure.around(bound).rationals()[1]
-
-
 @given(st.integers(0, 30), st.integers(0, 30), st.integers(0, 10))
 def test_the_binomial_bound_is_above_the_tail_and_near_it(k, others, tenths):
     n, p = k + others, mpq(tenths, 10)
     tail = sum(comb(n, j) * p**j * (1 - p) ** (n - j) for j in range(k, n + 1))
-    assert tail <= upper(binomial_tail(k, n, p)) <= (1 if tail > 0.01 else 1.3 * tail)
+    assert tail <= binomial_tail(k, n, p) <= (1 if tail > 0.01 else 1.3 * tail)
 
 
 def test_the_overlap_bound_is_above_the_tail():
@@ -42,7 +39,7 @@ def test_the_overlap_bound_is_above_the_tail():
         overlaps = [sum(x < a for x in subset) for subset in combinations(range(6), b)]
         for k in set(overlaps):
             tail = mpq(sum(overlap >= k for overlap in overlaps), len(overlaps))
-            assert tail <= upper(overlap_tail(k, 6, a, b))
+            assert tail <= overlap_tail(k, 6, a, b)
 
 
 def test_the_mixture_test_keeps_its_rate_over_every_sample():
@@ -52,7 +49,7 @@ def test_the_mixture_test_keeps_its_rate_over_every_sample():
         tuple(map(s.count, range(3))) for s in product(range(3), repeat=n)
     ).items():
         observed = [(c, p) for c, p in zip(counts, law, strict=True) if c]
-        if upper(mixture_test(observed, n, 3)) <= mpq(1, 5):
+        if mixture_test(observed, n, 3) <= mpq(1, 5):
             rejected += ways * prod(p**c for c, p in observed)
     assert 0 < rejected <= mpq(1, 5)
 
@@ -65,8 +62,7 @@ def test_keys_are_equal_exactly_for_equal_rows(rows):
 
 def test_false_alarms_are_rare():
     verdicts = [audit_draws(uniform(100, seed), alpha=0.2).verdict for seed in range(60)]
-    assert set(verdicts) <= {"consistent", "fails"}
-    assert verdicts.count("fails") <= 12
+    assert verdicts.count("consistent") >= 48
 
 
 @pytest.mark.parametrize("margins", [SMALL, HAIR_AND_EYE])
@@ -108,14 +104,114 @@ def test_the_bias_that_could_be_missed_covers_one_that_was():
     assert audit_draws(uniform(20_000, tables=biased)).verdict == "fails"
 
 
-def test_correlated_draws_are_noticed(chains):
-    rng, table = random.Random(1), TABLES[0].tolist()
-    walk = [np.array(chains.swap(table, rng)) for _ in range(6000)]
-    twice = np.concatenate([uniform(200)] * 2)
-    for draws in (walk[:500], twice):
-        audit = audit_draws(draws)
-        assert (audit.verdict, audit.correlated) == ("fails", True)
-    assert audit_draws(walk[::40]).verdict == "consistent"
+def walk(step, size, seed=1):
+    rng, table, tables = random.Random(seed), TABLES[0].tolist(), []
+    while len(tables) < size:
+        table = step([list(row) for row in table], rng) or table
+        if step.__name__ == "swap" or table != (tables or [None])[-1]:
+            tables.append(table)
+    return np.array(tables)
+
+
+def test_correlated_draws_are_thinned_and_judged(chains):
+    right = audit_draws(walk(chains.swap, 6000))
+    assert (right.verdict, right.correlated) == ("consistent", True)
+    assert 6 < right.thinning < 100
+    wrong = audit_draws(walk(chains.swap_until_moved, 30_000))
+    assert (wrong.verdict, wrong.correlated) == ("fails", True)
+    assert "not uniform" in wrong.summary
+
+
+def test_a_given_thinning_is_kept(chains):
+    draws = walk(chains.swap, 4000)
+    assert audit_draws(draws, thin=40).found == audit_draws(draws[39::40]).found
+    audit = audit_draws(draws, thin=1)
+    assert (audit.verdict, audit.correlated) == ("fails", True)
+
+
+def test_draws_that_no_thinning_mends_do_not_pass(chains):
+    assert audit_draws(walk(chains.swap, 200)).verdict == "undecided"
+    assert audit_draws(np.repeat(TABLES, 200, axis=0)).verdict == "undecided"
+    twice = audit_draws(np.concatenate([uniform(200)] * 2))
+    assert (twice.verdict, twice.correlated) == ("fails", True)
+
+
+def weighted(samplers, margins, size):
+    rng = random.Random(1)
+    tables, weights = zip(*(samplers.importance(*margins, rng) for _ in range(size)), strict=True)
+    return np.array(tables), np.array(weights, float)
+
+
+@pytest.mark.parametrize("margins", [([2, 2, 2], [2, 2, 2]), ([50, 104, 51], [46, 99, 60])])
+def test_importance_weights_are_judged(samplers, margins):
+    tables, weights = weighted(samplers, margins, 3000)
+    assert audit_draws(tables).verdict == "fails"
+    audit = assert_draws(tables, weights=weights)
+    mean, count, error = audit.mean_weight
+    assert abs(float(mean) / count - 1) < 4 * error < 0.1
+    assert assert_draws(tables, log_weights=np.log(weights) - 5000).tests == audit.tests
+    assert audit_draws(tables, weights=1 / weights).verdict == "fails"
+
+
+def test_weights_from_a_file_with_dead_ends(samplers, tmp_path):
+    tables, weights = weighted(samplers, SMALL, 300)
+    lines = [f"{w},{','.join(map(str, t.ravel()))}" for t, w in zip(tables, weights, strict=True)]
+    path = tmp_path / "draws.csv"
+    path.write_text("\n".join(["w,a,b,c,d,e,f", *lines, *["0,9,0,0,0,0,0"] * 300]))
+    audit = assert_draws(path, weights="w")
+    assert audit.cases == 600
+    assert float(audit.mean_weight.mean) == pytest.approx(weights.mean() / 2)
+
+
+def test_one_overwhelming_weight_decides_nothing():
+    assert audit_draws(uniform(500), weights=[10**9] + [1] * 499).verdict == "undecided"
+
+
+def test_a_law_of_ones_own():
+    def corner(table):
+        return table[0][0]
+
+    draws = np.concatenate([TABLES[TABLES[:, 0, 0] > k] for k in (0, 1)])
+    assert assert_draws(uniform(2000, tables=draws), law=corner).target.keys() < {
+        tuple(map(tuple, table)) for table in TABLES.tolist()
+    }
+    assert audit_draws(uniform(2000, tables=TABLES[TABLES[:, 0, 0] > 0]), law=corner).p_value < 1e-9
+    assert "the law never gives" in repr(audit_draws(uniform(50), law=corner))
+
+
+def test_binary_draws_get_a_second_verdict():
+    margins = [2, 2, 1, 1], [2, 2, 1, 1]
+    draws = sample_tables(*margins, size=600, seed=1, bounds=1)
+    audit = audit_draws(draws)
+    assert (audit.verdict, audit.narrower.findings.verdict) == ("fails", "consistent")
+    assert "pass --max-cell 1.\n" in repr(audit)
+    assert assert_draws(draws, bounds=1).narrower is None
+    assert "above its bound of 0" in repr(audit_draws(draws, zero_diagonal=True))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"weights": [1]}, "40 draws but 1 weights"),
+        ({"weights": [-1] * 40}, "--log-weights"),
+        ({"weights": [0] * 40}, "every draw has weight 0"),
+        ({"weights": [np.nan] * 40}, "weight 1 is nan"),
+        ({"weights": "w"}, "one number for each draw"),
+        ({"weights": 1.5}, "one number for each draw"),
+        ({"weights": [1] * 40, "log_weights": [0] * 40}, "not both"),
+        ({"thin": 0}, "at least 1"),
+        ({"thin": 41}, "leaves none"),
+        ({"shape": "2x3"}, "a pair"),
+        ({"law": 3}, "the law must be"),
+        ({"law": lambda table: -1}, "not a number from 0 up"),
+        ({"law": lambda table: 0}, "weight 0 to all"),
+        ({"law": lambda table: sys.exit(1)}, "SystemExit"),
+        ({"bounds": 0}, "no table has these margins"),
+    ],
+)
+def test_bad_arguments(options, message):
+    with pytest.raises(InputError, match=message):
+        audit_draws(uniform(40), **options)
 
 
 def test_every_draws_margins_are_checked():

@@ -9,24 +9,26 @@ import pytest
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SAMPLERS, CHAINS = EXAMPLES / "samplers.py", EXAMPLES / "chains.py"
 AUDIT = "audit --rows 2,2 --cols 2,1,1"
+QUICK = f"{AUDIT} --runs 200"
 
 
 def test_a_failure_has_json_and_a_command_that_repeats_it(cli):
-    run = cli(f"{AUDIT} --json --sampler", f"{SAMPLERS}:cell_by_cell")
+    run = cli(f"{QUICK} --json --sampler", f"{SAMPLERS}:cell_by_cell")
     report = json.loads(run.stdout)
     assert (run.exit_code, report["verdict"], report["tv"]) == (1, "fails", ["1/6", "1/6"])
     assert cli("", *shlex.split(report["repeat"])[1:], "--json").stdout == run.stdout
 
 
 @pytest.mark.parametrize(
-    ("options", "status"), [("", 0), ("--require holds", 1), ("--max-paths 3", 3)]
+    ("options", "status"),
+    [("--require holds", 0), ("--max-paths 3", 0), ("--max-paths 3 --require holds", 1)],
 )
 def test_exit_status(cli, options, status):
-    assert cli(f"{AUDIT} {options} --sampler", f"{SAMPLERS}:rejection").exit_code == status
+    assert cli(f"{QUICK} {options} --sampler", f"{SAMPLERS}:rejection").exit_code == status
 
 
 def test_a_chain(cli):
-    report = json.loads(cli(f"{AUDIT} --json --chain", f"{CHAINS}:swap").stdout)
+    report = json.loads(cli(f"{QUICK} --json --chain", f"{CHAINS}:swap").stdout)
     assert (report["verdict"], report["tv"], report["period"]) == ("holds", ["0/1", "0/1"], 1)
     assert [entry["probability"] for entry in report["stationary"]] == ["1/4"] * 4
 
@@ -36,6 +38,25 @@ def test_draws_from_standard_input(cli):
     report = json.loads(run.stdout)
     assert (run.exit_code, report["verdict"], report["cases"]) == (0, "consistent", 3)
     assert report["instance"] == {"rows": [1, 1], "cols": [1, 1]}
+
+
+def test_weights_a_law_and_bounds_are_in_the_command_that_repeats(cli, tmp_path):
+    (tmp_path / "law.py").write_text("def corner(table):\n    return 1 + table[0][0]\n")
+    law = f"{tmp_path / 'law.py'}:corner"
+    run = cli(
+        f"{QUICK} --weights --json --max-cell 2 --law", law, "--sampler", f"{SAMPLERS}:importance"
+    )
+    report = json.loads(run.stdout)
+    assert (report["verdict"], report["method"], report["law"]) == ("fails", "paths", "corner")
+    assert cli("", *shlex.split(report["repeat"])[1:], "--json").stdout == run.stdout
+
+
+def test_a_column_of_weights(cli):
+    draws = "a,b,c,d,logw\n" + "1,0,0,1,0\n0,1,1,0,0\n" * 5
+    run = cli("audit --draws - --log-weights logw --thin 3 --json", input=draws)
+    report = json.loads(run.stdout)
+    assert (report["verdict"], report["method"], report["thinning"]) == ("consistent", "draws", 3)
+    assert "read 10 draws" in run.stderr
 
 
 def test_a_users_prints_stay_out_of_the_json(tmp_path):
@@ -60,7 +81,11 @@ def test_a_users_prints_stay_out_of_the_json(tmp_path):
         ("--sampler broken.py:f", "ZeroDivisionError: division by zero (broken.py:1: 1 / 0)"),
         ("--chain mine.py:step --tolerance lots", "tolerance must be"),
         ("--chain mine.py:step --max-paths 0", "at least 1"),
-        ("--chain mine.py:step --alpha 0.1", "--alpha applies only to --draws"),
+        ("--chain mine.py:step --thin 2", "--thin applies only to --draws"),
+        ("--chain mine.py:step --weights", "--weights applies only to --sampler and --draws"),
+        ("--chain mine.py:step --law normal", "the law must be"),
+        ("--chain mine.py:step --zero-diagonal", "square tables"),
+        ("--draws absent.csv --weights", "which column"),
         ("--draws absent.csv", "cannot read absent.csv"),
         ("--draws absent.csv --alpha 0", "above 0"),
         ("--draws absent.csv --shape big", "3x4"),

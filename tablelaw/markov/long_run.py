@@ -10,31 +10,32 @@ import numpy as np
 from flint import fmpq_mat
 from gmpy2 import mpq
 
-from tablelaw.audit.report import Bounds, excess
 from tablelaw.exact.arrays import integers
+from tablelaw.exact.distribution import excess
 from tablelaw.exact.enclosure import Enclosure, from_fmpq, to_fmpq
-from tablelaw.exact.numbers import Rational
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.mixing import mixing_time
 from tablelaw.markov.network import Network
 from tablelaw.markov.spectral import certified_gap
 from tablelaw.runtime.budget import require
-from tablelaw.runtime.costs import seconds_for
+from tablelaw.runtime.costs import LIMB_PRODUCT
 
-Row = dict[int, Rational]
+Moves = dict[int, mpq]  # a row of a kernel, or a law on its states
+Interval = tuple[mpq, mpq]
 _QUARTER = mpq(1, 4)
+_SOLVE_PRODUCTS = 20  # of limbs, for each n³ of an exact linear system
 
 
 @dataclass(frozen=True)
-class Chain:
+class LongRun:
     """Each of `rows` adds up to 1, and is within TV distance `slack` of the true row.
 
     `guess` is a law that may be stationary, which saves solving for one.
     """
 
-    rows: Sequence[Row]
-    slack: Rational
-    guess: Sequence[Rational]
+    rows: Sequence[Moves]
+    slack: mpq
+    guess: Sequence[mpq]
 
     @cached_property
     def kernel(self) -> Kernel:
@@ -62,31 +63,31 @@ class Chain:
         return lcm(*periods)
 
     @cached_property
-    def stationary(self) -> Row:
+    def stationary(self) -> Moves:
         """The stationary law. Of several, the one that is furthest from the guess."""
         guess = dict(enumerate(self.guess))
         return max(map(self._stationary_on, self.closed_classes), key=lambda p: excess(p, guess))
 
-    def step(self, law: Row) -> Row:
-        after: Row = {}
+    def step(self, law: Moves) -> Moves:
+        after: Moves = {}
         for x, mass in law.items():
             for y, p in self.rows[x].items():
                 after[y] = after.get(y, 0) + mass * p
         return after
 
-    def _stationary_on(self, states: list[int]) -> Row:
+    def _stationary_on(self, states: list[int]) -> Moves:
         balanced = {states[0]: mpq(1)}  # right if the chain is reversible
         for x, y in nx.bfs_edges(self.graph, states[0]):
             balanced[y] = balanced[x] * self.rows[x][y] / self.rows[y].get(x, 1)
         for weights in ({x: self.guess[x] for x in states}, balanced):
             if self.step(weights) == weights:
-                total = sum(weights.values())
+                total = sum(weights.values(), mpq(0))
                 return {x: weights[x] / total for x in states}
         n, words = len(states), self.kernel.denominator.bit_length() // 32 + 1
         require(
             f"the stationary law of {n:,} states",
             memory=100 * n * n * words,
-            seconds=seconds_for(n**3 * words**2, 10**8),
+            seconds=LIMB_PRODUCT.seconds(_SOLVE_PRODUCTS * n**3 * words**2),
         )
         place = {x: k for k, x in enumerate(states)}
         system = fmpq_mat(n, n)
@@ -99,11 +100,11 @@ class Chain:
         return dict(zip(states, map(from_fmpq, solution.entries()), strict=True))
 
     @cached_property
-    def _masses(self) -> list[Rational]:
+    def _masses(self) -> list[mpq]:
         return [self.stationary.get(x, mpq(0)) for x in range(len(self.rows))]
 
     @cached_property
-    def stationary_error(self) -> Rational:
+    def stationary_error(self) -> mpq:
         """A bound on the TV distance between `stationary` and the true stationary law.
 
         The lazy chain has the same law and half the slack. If it mixes in t steps, those halve
@@ -116,15 +117,15 @@ class Chain:
         lazy = Kernel.from_rows([{y: p / 2 for y, p in row.items()} for row in self.rows])
         return min(mpq(1), max(1, mixing_time(lazy, self._masses, _QUARTER)) * self.slack)
 
-    def distance_from_guess(self) -> Bounds:
+    def distance_from_guess(self) -> Interval:
         guess = dict(enumerate(self.guess))
         distance, error = excess(self.stationary, guess), self.stationary_error
         # One step moves a law by at most twice its distance from a stationary one.
-        drift = (excess(self.step(guess), guess) - self.slack) / 2 if error else 0
+        drift = (excess(self.step(guess), guess) - self.slack) / 2 if error else mpq(0)
         return max(mpq(0), distance - error, drift), min(mpq(1), distance + error)
 
     @cached_property
-    def _flows(self) -> dict[tuple[int, int], Rational]:
+    def _flows(self) -> dict[tuple[int, int], mpq]:
         moves = ((x, y, p) for x, row in enumerate(self.rows) for y, p in row.items() if x != y)
         return {(x, y): self._masses[x] * p for x, y, p in moves}
 
@@ -140,7 +141,7 @@ class Chain:
         """1 − λ₂ of (P + P*)/2, which is P if it is reversible. For a connected chain."""
         if len(self.rows) < 2:
             return None
-        edges: dict[tuple[int, int], Rational] = {}
+        edges: dict[tuple[int, int], mpq] = {}
         for (x, y), flow in self._flows.items():
             edge = min(x, y), max(x, y)
             edges[edge] = edges.get(edge, 0) + flow / 2

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.exact.arrays import Indices
 from tablelaw.runtime.errors import InputError
 
-Array = NDArray[np.int64]
 _TRIED_ON = 2000  # draws, when choosing among layouts
 _BLOCK = 4096
 
@@ -19,29 +17,30 @@ _BLOCK = 4096
 class Arranged:
     """Draws as a (size, m, n) array, with the positions of those that miss the margins."""
 
-    tables: Array
+    tables: Indices
     margins: Margins
-    misfits: NDArray[np.intp]
-    notes: tuple[str, ...] = ()
+    misfits: Indices
+    reading: str | None = None  # how each line was read, if that had to be found out
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _Flattening:
     shape: tuple[int, int]
     by_column: bool
     indexed: bool  # whether each line starts with its own number
 
-    def apply(self, flat: Array) -> Array:
+    def apply(self, flat: Indices) -> Indices:
         cells, (m, n) = flat[:, self.indexed :], self.shape
         return cells.reshape(-1, n, m).swapaxes(1, 2) if self.by_column else cells.reshape(-1, m, n)
 
     def __str__(self) -> str:
         order = "column by column" if self.by_column else "row by row"
-        return f"{self.shape[0]}×{self.shape[1]}, {order}" + ", after an index" * self.indexed
+        index = ", after an index" if self.indexed else ""
+        return f"{self.shape[0]}×{self.shape[1]}, {order}{index}"
 
 
 def arrange(
-    draws: Array, margins: Margins | None, shape: tuple[int, int] | None, order: str | None
+    draws: Indices, margins: Margins | None, shape: tuple[int, int] | None, order: str | None
 ) -> Arranged:
     """Tables from a (size, m, n) array, or from a (size, m·n) one of flattened tables."""
     if order not in (None, "row", "column"):
@@ -62,10 +61,10 @@ def arrange(
     arranged = _checked(layout.apply(draws), margins)
     if shape and not layout.indexed and layout.by_column == (order == "column"):
         return arranged
-    return replace(arranged, notes=(f"Each line was read as {layout}.",))
+    return replace(arranged, reading=str(layout))
 
 
-def row_keys(columns: Sequence[NDArray[Any]]) -> Array:
+def row_keys(columns: Sequence[Indices]) -> Indices:
     """One integer for each position, equal at two positions exactly if all columns agree there."""
     keys, span = np.zeros(len(columns[0]), np.int64), 1
     for column in columns:
@@ -77,11 +76,13 @@ def row_keys(columns: Sequence[NDArray[Any]]) -> Array:
     return keys
 
 
-def _counts_up(values: Array) -> bool:
+def _counts_up(values: Indices) -> bool:
     return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
 
 
-def _layouts(flat: Array, shape: tuple[int, int] | None, order: str | None) -> Iterator[_Layout]:
+def _layouts(
+    flat: Indices, shape: tuple[int, int] | None, order: str | None
+) -> Iterator[_Flattening]:
     for indexed in (False, True) if len(flat) > 1 and _counts_up(flat[:, 0]) else (False,):
         cells = flat.shape[1] - indexed
         shapes = [(m, cells // m) for m in range(2, cells // 2 + 1) if cells % m == 0]
@@ -89,12 +90,12 @@ def _layouts(flat: Array, shape: tuple[int, int] | None, order: str | None) -> I
         orders = (False, True) if shape and not order else (order == "column",)
         for m, n in [shape] if shape else shapes:
             if m * n == cells and min(m, n) > 0:
-                yield from (_Layout((m, n), by_column, indexed) for by_column in orders)
+                yield from (_Flattening((m, n), by_column, indexed) for by_column in orders)
 
 
 def _best_layout(
-    flat: Array, margins: Margins | None, shape: tuple[int, int] | None, order: str | None
-) -> _Layout:
+    flat: Indices, margins: Margins | None, shape: tuple[int, int] | None, order: str | None
+) -> _Flattening:
     """The layout under which the most draws share their margins."""
     some = flat[:: max(1, len(flat) // _TRIED_ON)]
     misfits = {
@@ -118,7 +119,7 @@ def _best_layout(
     return best[0]
 
 
-def _checked(tables: Array, margins: Margins | None) -> Arranged:
+def _checked(tables: Indices, margins: Margins | None) -> Arranged:
     """Check every draw against `margins`, or else against the commonest."""
     size, m, n = tables.shape
     cells = np.empty((m, n, size), np.int64)  # every later pass reads one cell at a time

@@ -1,0 +1,165 @@
+"""What the audits of a sampler and of a chain share: their course, and the rules of a verdict."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Generic, TypeVar
+
+from gmpy2 import mpq
+
+from tablelaw.audit.examination import Examiner, stacked
+from tablelaw.audit.findings import Ground, Method
+from tablelaw.audit.narrowing import with_second_verdict
+from tablelaw.audit.outputs import Defect, OutputReader
+from tablelaw.audit.plan import ALPHA, AuditPlan, audit_command
+from tablelaw.audit.pvalues import binomial_tail
+from tablelaw.audit.report import FunctionAudit
+from tablelaw.audit.subject import Arguments, Subject
+from tablelaw.audit.target import TableMasses, Target
+from tablelaw.enumerate.spaces.margins import Table
+from tablelaw.exact.arrays import Floats
+from tablelaw.exact.distribution import excess
+from tablelaw.exact.result import Verdict
+from tablelaw.explore.chooser import Hindrance, Obstacle
+from tablelaw.markov.long_run import Interval
+from tablelaw.runtime.errors import OverBudget
+
+FunctionReport = TypeVar("FunctionReport", bound=FunctionAudit)
+
+PROBES = 32  # trial calls, from which the function's convention is found
+TRIES_PER_RUN = 10  # on average, before real runs of a function that rejects are cut short
+DISAGREEMENT = Obstacle(Hindrance.DISAGREEMENT)
+
+
+class Auditor(ABC, Generic[FunctionReport]):
+    """Audits one function, on one target after another."""
+
+    kind: str  # "sampler" or "chain"
+    report: type[FunctionReport]
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+
+    @abstractmethod
+    def probes(self, target: Target, plan: AuditPlan) -> list[Arguments]: ...
+
+    @abstractmethod
+    def reader(self, target: Target, plan: AuditPlan) -> OutputReader: ...
+
+    @abstractmethod
+    def judge(self, target: Target, plan: AuditPlan) -> FunctionReport:
+        """The findings, under the subject's present convention."""
+
+    @abstractmethod
+    def keeps_to(self, narrower: Target, plan: AuditPlan) -> bool:
+        """Whether the function, which has just failed, seems meant for this smaller space."""
+
+    def audit(self, target: Target, plan: AuditPlan) -> FunctionReport:
+        return with_second_verdict(
+            self._audit_once(target, plan),
+            target,
+            lambda narrower: self.keeps_to(narrower, plan),
+            lambda narrower: self._audit_once(narrower, plan),
+        )
+
+    def _audit_once(self, target: Target, plan: AuditPlan) -> FunctionReport:
+        subject, probes, reader = self.subject, self.probes(target, plan), self.reader(target, plan)
+        subject.settle(probes, reader)
+        audit = self.judge(target, plan)
+        if audit.verdict == Verdict.FAILS:
+            for convention in subject.alternatives(list(audit.faults), probes, reader):
+                subject.convention = convention
+                if not (other := self.judge(target, plan)).faults:
+                    audit = other
+                    break
+            subject.convention = audit.convention
+        if audit.verdict == Verdict.FAILS and subject.may_mean_random_state(probes, reader):
+            audit = replace(audit, may_mean_random_state=True)
+        cases = audit.paths if audit.method is Method.PATHS else audit.runs
+        value = audit.tv[0] if audit.tv[0] == audit.tv[1] else None
+        options = plan.options | subject.options()
+        repeat = audit_command(self.kind, subject.reference, target, options)
+        return replace(audit, cases=cases, value=value).finished(repeat)
+
+    def undecided(self, target: Target, plan: AuditPlan) -> FunctionReport:
+        """The findings before anything is known."""
+        return self.report(
+            id=self.kind,
+            verdict=Verdict.UNDECIDED,
+            cases=0,
+            bound=plan.tolerance,
+            instance=target.space.to_json(),
+            space=target.space,
+            law=target.aim.name,
+            method=Method.DRAWS,
+            ground=Ground.TOO_FEW_RUNS,
+            convention=self.subject.convention,
+            tolerance=plan.tolerance,
+            alpha=plan.alpha,
+        )
+
+
+def too_many_tables(target: Target, plan: AuditPlan) -> Obstacle | None:
+    """A right sampler or chain has a path for each table, at least."""
+    if target.has_at_most(plan.paths.paths):
+        return None
+    return Obstacle(Hindrance.MANY, size=target.count or 10**12)
+
+
+def verdict_on(tv: Interval, tolerance: mpq) -> Verdict:
+    if not tv[1]:
+        return Verdict.HOLDS
+    if tv[0] > tolerance:
+        return Verdict.FAILS
+    return Verdict.CONSISTENT if tv[1] <= tolerance else Verdict.UNDECIDED
+
+
+def rival_that_fits(found: TableMasses, doubt: mpq, target: Target, tolerance: mpq) -> str | None:
+    """The other named law, if a law within `doubt` of `found` is surely that one."""
+    rival = target.aim.rival
+    if rival is None or doubt > tolerance:
+        return None
+    try:
+        distance = excess(found, Target(target.space, rival).masses)
+    except OverBudget:
+        return None
+    return rival.name if distance + doubt <= tolerance else None
+
+
+def likeliest_first(defects: Mapping[Defect, mpq]) -> dict[Defect, mpq]:
+    return dict(sorted(defects.items(), key=lambda item: -item[1]))
+
+
+def failed_by_defects(
+    audit: FunctionReport, defects: Counter[Defect], tries: int
+) -> FunctionReport | None:
+    """If real runs went wrong more often than the tolerance explains."""
+    if not defects:
+        return None
+    is_tolerant = tries * audit.tolerance > ALPHA
+    if is_tolerant and binomial_tail(defects.total(), tries, audit.tolerance) > audit.alpha:
+        return None
+    faults = {defect: mpq(times, audit.runs) for defect, times in defects.most_common()}
+    witness = str(next(iter(faults)))
+    return replace(
+        audit, verdict=Verdict.FAILS, ground=Ground.DEFECTS, faults=faults, witness=witness
+    )
+
+
+def examined(
+    audit: FunctionReport, examiner: Examiner, tables: list[Table], logs: Floats | None = None
+) -> FunctionReport:
+    """The verdict on tables from real runs, which should be independent draws of the target."""
+    target = examiner.target
+    examination = examiner.as_independent(stacked(tables, target), logs)
+    return replace(
+        audit,
+        verdict=examination.conclusion.verdict,
+        ground=Ground.EXAMINATION,
+        witness=examination.witness,
+        found=examination.found,
+        target=target.masses if target.has_few_tables else {},
+        examination=examination,
+        matches=examination.matches,
+    )

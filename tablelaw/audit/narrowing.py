@@ -1,0 +1,46 @@
+"""A second verdict, for outputs that fail on all tables but keep to 0-1 or an empty diagonal."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+from tablelaw.audit.findings import Narrower
+from tablelaw.audit.report import Audit
+from tablelaw.audit.target import Target
+from tablelaw.enumerate.spaces.bounds import Bounds
+from tablelaw.enumerate.spaces.space import Space
+from tablelaw.exact.result import Verdict
+from tablelaw.runtime.errors import OverBudget
+
+Report = TypeVar("Report", bound=Audit)
+
+
+def narrower_targets(target: Target) -> Iterator[Target]:
+    """The same law on the usual bounded spaces that are really smaller, the smallest first."""
+    m, n = target.space.shape
+    if target.space.bounds or target.aim.weight:
+        return
+    for bounds in [Bounds(1, True), Bounds(1), Bounds(None, True)] if m == n else [Bounds(1)]:
+        space = Space(target.space.margins, bounds)
+        # A bound that the margins imply anyway would only confuse the hint.
+        is_idle = bounds.max_cell is not None and not Space(space.margins, Bounds(1)).is_bounded
+        if space.is_bounded and not is_idle and not space.is_empty:
+            yield Target(space, target.aim)
+
+
+def with_second_verdict(
+    audit: Report,
+    target: Target,
+    keeps_to: Callable[[Target], bool],
+    audit_on: Callable[[Target], Report],
+) -> Report:
+    if audit.verdict != Verdict.FAILS:
+        return audit
+    for narrower in narrower_targets(target):
+        if keeps_to(narrower) and (narrower.count is None or narrower.count != target.count):
+            try:
+                second = audit_on(narrower)
+            except OverBudget:
+                second = None
+            return replace(audit, narrower=Narrower(narrower.space, second))
+    return audit
