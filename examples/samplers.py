@@ -50,6 +50,7 @@ def importance(rows, cols, rng):
 def normal_keys(rows, cols, rng):
     """Deal the column labels in the order of normal keys. This is hypergeometric."""
     col_labels = [j for j, total in enumerate(cols) for _ in range(total)]
-    dealt = iter(sorted(col_labels, key=lambda _: rng.gauss(0, 1)))
+    keys = [rng.gauss(0, 1) for _ in col_labels]
+    dealt = (label for _, label in sorted(zip(keys, col_labels, strict=True)))
     hands = [[next(dealt) for _ in range(total)] for total in rows]
     return [[hand.count(j) for j in range(len(cols))] for hand in hands]

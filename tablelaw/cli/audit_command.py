@@ -212,6 +212,7 @@ def _prints_to_stderr() -> Iterator[None]:
         with redirect_stdout(sys.stderr):
             yield
     finally:
+        sys.stderr.flush()
         if sys.__stdout__:
             sys.__stdout__.flush()
         os.dup2(real_stdout, 1)

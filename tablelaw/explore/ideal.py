@@ -255,7 +255,7 @@ class Real:
         return nearest if digits is None else float(nearest / scale)
 
     def __float__(self) -> float:
-        return self.as_float("a random real as a float, as in float() or math.log,")
+        return self.as_float("a random real as a float, as in float() or math.log")
 
     def __deepcopy__(self, memo: object) -> "Real":
         return self

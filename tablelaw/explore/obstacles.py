@@ -17,7 +17,7 @@ def obstacle_text(obstacle: Obstacle) -> str:
         Hindrance.WIDE: f"{paths} would be needed for {what}",
         Hindrance.MANY: f"it has {paths}{', more' if size else ''} than the limit allows",
         Hindrance.SLOW: f"it has {paths}{', more' if size else ''} than run in a few seconds",
-        Hindrance.INEXACT_CALL: f"{what} cannot be followed",
+        Hindrance.INEXACT_CALL: f"paths cannot follow {what}",
         Hindrance.COMPILED: f"compiled code draws from {what}",
         Hindrance.ELSEWHERE: f"it draws from {what}",
         Hindrance.UNREPEATABLE: "the same choices gave different runs, so it keeps state between "
