@@ -17,7 +17,7 @@ from typing import Any
 
 from harness import Missing
 
-from tablelaw import Margins
+from tablelaw import Margins, Space, as_space
 
 ROOT = Path(__file__).parent.parent
 
@@ -29,23 +29,29 @@ def _module(name: str) -> ModuleType:
         raise Missing from error
 
 
-def _inequalities(margins: Margins) -> list[tuple[list[int], int]]:
-    """Each cell as a·x + b ≥ 0, where x holds the cells outside the last row and column."""
-    m, n = margins.shape
+def _inequalities(margins: Margins | Space) -> list[tuple[list[int], int]]:
+    """Each limit on a cell as a·x + b ≥ 0, where x is the cells outside the last row and column."""
+    space, (m, n) = as_space(margins), margins.shape
     free = [(i, j) for i in range(m - 1) for j in range(n - 1)]
-    return [
-        *(([int(cell == other) for other in free], 0) for cell in free),
-        *(([-(i == k) for i, _ in free], r) for k, r in enumerate(margins.rows[:-1])),
-        *(([-(j == k) for _, j in free], c) for k, c in enumerate(margins.cols[:-1])),
-        ([1] * len(free), margins.rows[-1] - sum(margins.cols[:-1])),
+    cells = {cell: ([int(cell == other) for other in free], 0) for cell in free}
+    for k, r in enumerate(space.rows[:-1]):
+        cells[k, n - 1] = [-(i == k) for i, _ in free], r
+    for k, c in enumerate(space.cols[:-1]):
+        cells[m - 1, k] = [-(j == k) for _, j in free], c
+    cells[m - 1, n - 1] = [1] * len(free), space.rows[-1] - sum(space.cols[:-1])
+    uppers = [
+        ([-x for x in a], space.caps[i][j] - b)
+        for (i, j), (a, b) in cells.items()
+        if space.caps[i][j] < min(space.rows[i], space.cols[j])
     ]
+    return [*cells.values(), *uppers]
 
 
 def _matrix(lines: list[list[int]]) -> str:
     return "".join(f"{' '.join(map(str, x))}\n" for x in [[len(lines), len(lines[0])], *lines])
 
 
-def barvinok(margins: Margins) -> int:
+def barvinok(margins: Margins | Space) -> int:
     program = shutil.which("barvinok_count", path=ROOT / ".peers/bin") or shutil.which(
         "barvinok_count"
     )
@@ -55,7 +61,7 @@ def barvinok(margins: Margins) -> int:
     return int(subprocess.check_output([program], input=text, text=True).split()[-1])
 
 
-def latte(margins: Margins) -> int:
+def latte(margins: Margins | Space) -> int:
     program = Path(next(iter(_module("sage_wheels").__path__)), "bin", "count")
     with TemporaryDirectory() as folder:
         Path(folder, "polytope").write_text(_matrix([[b, *a] for a, b in _inequalities(margins)]))

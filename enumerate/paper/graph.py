@@ -13,7 +13,7 @@ from tablelaw.enumerate.paper.edges import (
 )
 from tablelaw.enumerate.paper.layout import Layout
 from tablelaw.enumerate.paper.states import States
-from tablelaw.enumerate.spaces.counting.choice import count_checked, plan_count
+from tablelaw.enumerate.spaces.counting.choice import count_checked, count_cost
 from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.arrays import Integers, integers
 from tablelaw.exact.numbers import brief, integer_text, outcome_text
@@ -55,7 +55,7 @@ class ExchangeGraph(Shown):
     def counting_seconds(self, blocks: int) -> float:
         """About how long it takes to count this many blocks like the graph's own."""
         return blocks * (
-            plan_count(self.blocks[0].rows, self.blocks[0].cols).seconds + LIBRARY_CALL.seconds(10)
+            count_cost(self.blocks[0].rows, self.blocks[0].cols).seconds + LIBRARY_CALL.seconds(10)
         )
 
     @property

@@ -17,7 +17,7 @@ from gmpy2 import mpq
 
 from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.enumerate.paper.layout import Cell
-from tablelaw.enumerate.spaces.counting.choice import count_checked, plan_count
+from tablelaw.enumerate.spaces.counting.choice import count_checked, count_cost
 from tablelaw.exact.enclosure import Enclosure
 from tablelaw.exact.numbers import Rational, lg
 from tablelaw.runtime.budget import require
@@ -88,7 +88,7 @@ class UnlistedBins:
     def levels(self) -> list[int]:
         """The j at which N_j is counted: more are added while they would sharpen Z_B."""
         block = self.bins.block
-        seconds = 2 * plan_count(block.rows, block.cols).seconds
+        seconds = 2 * count_cost(block.rows, block.cols).seconds
         require("counting the tables that bound a block's bins", seconds=3 * seconds)
         low, high = self.up_to(0)
         # Past the last level, even the whole cube would weigh next to nothing.

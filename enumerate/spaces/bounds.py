@@ -1,9 +1,10 @@
 """Upper bounds on cells, as the user states them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
 from math import inf
-from numbers import Number
+from numbers import Number, Real
+from typing import cast
 
 from tablelaw.enumerate.spaces.margins import Lines, as_count, as_lines
 from tablelaw.exact.numbers import json_integer, outcome_text, parse_integer
@@ -26,7 +27,7 @@ class Bounds:
     cells: BoundMatrix | None = None
 
     def __post_init__(self) -> None:
-        if self.zero_diagonal not in (True, False):
+        if not isinstance(self.zero_diagonal, Hashable) or self.zero_diagonal not in {True, False}:
             raise InputError(f"zero_diagonal must be True or False, not {self.zero_diagonal!r}")
         object.__setattr__(self, "zero_diagonal", bool(self.zero_diagonal))
         object.__setattr__(self, "max_cell", _as_bound(self.max_cell, "the bound on cells"))
@@ -91,7 +92,7 @@ BoundsLike = Bounds | int | Lines | None
 def as_bounds(bounds: object = None, zero_diagonal: bool = False) -> Bounds:
     """Bounds from one integer, or from a matrix in which `None` or `inf` means no bound."""
     if isinstance(bounds, Bounds):
-        return Bounds(bounds.max_cell, True, bounds.cells) if zero_diagonal else bounds
+        return replace(bounds, zero_diagonal=True) if Bounds(None, zero_diagonal) else bounds
     if bounds is None or isinstance(bounds, Number | str):
         return Bounds(_as_bound(bounds, "the bound on cells"), zero_diagonal)
     return Bounds(None, zero_diagonal, _as_matrix(bounds))
@@ -101,7 +102,9 @@ def _as_matrix(matrix: object) -> BoundMatrix:
     # A mask of allowed cells is a natural way to write 0-1 bounds.
     return tuple(
         tuple(
-            int(b) if isinstance(b, bool) else _as_bound(b, f"the bound in row {i}, column {j}")
+            int(b)
+            if isinstance(b, int) and b >= 0
+            else _as_bound(b, f"the bound in row {i}, column {j}")
             for j, b in enumerate(row, 1)
         )
         for i, row in enumerate(as_lines(matrix, "the bounds as one integer, or as rows"), 1)
@@ -109,7 +112,7 @@ def _as_matrix(matrix: object) -> BoundMatrix:
 
 
 def _as_bound(value: object, place: str) -> int | None:
-    if value is None or (isinstance(value, Number) and value in (inf,)):
+    if value is None or (isinstance(value, Real) and value == cast(Real, inf)):
         return None
     return as_count(value, place)
 

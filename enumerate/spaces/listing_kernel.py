@@ -1,23 +1,26 @@
 """The compiled loop of `listing.py`."""
 
-from typing import Any
-
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.tables import advance
+from tablelaw.enumerate.spaces.words import Intrinsic, WordArray
 from tablelaw.runtime.compiled import compiled
 
 _advance = compiled(advance)
 
 
 @intrinsic
-def _copy(_context: Any, _target: Any, _source: Any, _size: Any) -> Any:
+def _copy(_context: object, _target: object, _source: object, _size: object) -> Intrinsic:
     """memcpy between addresses: for so few bytes, far quicker than a loop or a slice."""
 
-    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+    def generate(
+        _target: object, builder: ir.IRBuilder, _types: object, arguments: list[ir.Value]
+    ) -> None:
         target, source = (builder.inttoptr(at, cgutils.voidptr_t) for at in arguments[:2])
         cgutils.raw_memcpy(builder, target, source, arguments[2], 1)
 
@@ -25,7 +28,9 @@ def _copy(_context: Any, _target: Any, _source: Any, _size: Any) -> Any:
 
 
 @compiled
-def fill_tables(cells: Any, rows: Any, out: Any) -> tuple[int, bool]:
+def fill_tables(
+    cells: NDArray[np.integer], rows: WordArray, out: NDArray[np.integer]
+) -> tuple[int, bool]:
     """Write flattened tables from `cells` on, and leave `cells` at the next, if there is one.
 
     Most steps change only the last 2×2 block, or the 2×3 one, and `advance` takes the others.

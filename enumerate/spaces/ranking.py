@@ -11,17 +11,24 @@ from itertools import accumulate, pairwise
 from math import comb
 
 from tablelaw.enumerate.spaces.bounds import Bounds, BoundsLike
-from tablelaw.enumerate.spaces.counting.choice import count_checked, count_tables, plan_count
+from tablelaw.enumerate.spaces.counting.choice import (
+    count_checked,
+    count_cost,
+    count_tables,
+    counting,
+)
 from tablelaw.enumerate.spaces.counting.sides import Side
 from tablelaw.enumerate.spaces.margins import Lines, Margins, Table, as_count, as_table
+from tablelaw.enumerate.spaces.methods import in_turn
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.exact.numbers import brief, counted
-from tablelaw.runtime.budget import require
-from tablelaw.runtime.costs import seconds_for
+from tablelaw.runtime.budget import current_budget, require
+from tablelaw.runtime.costs import NEVER, PYTHON_STEP, Cost
 from tablelaw.runtime.errors import InputError
-from tablelaw.runtime.progress import track
+from tablelaw.runtime.progress import showing_progress, track
 
-_CALL_NS = 8000  # what the simplest count costs
+_COUNT_STEPS, _BOUNDED_COUNT_STEPS = 80, 30_000  # what the simplest count costs, with its planning
+_SAMPLED = 16  # long tables are estimated from so many of their rows and columns
 
 AtLeast = Callable[[int], int]  # the completions in which the open cell holds at least so much
 Choose = Callable[[int, int, int, int, AtLeast], int]  # the entry at i, j, from low to high
@@ -35,9 +42,7 @@ def rank_table(table: Lines, *, bounds: BoundsLike = None, zero_diagonal: bool =
     """
     given = as_table(table)
     space = as_space(given, None, bounds, zero_diagonal)
-    require(
-        "ranking this table", seconds=seconds_for(walk_cost(space.margins, bisect=False), 10**9)
-    )
+    require("ranking this table", *walk_cost(space, bisect=False))
     rank = 0
 
     def follow(i: int, j: int, low: int, _high: int, at_least: AtLeast) -> int:
@@ -65,7 +70,7 @@ def unrank_table(
     """
     space, rank = as_space(rows, cols, bounds, zero_diagonal), as_count(rank, "the rank")
     space.require_tables()
-    require("finding a table by its rank", seconds=seconds_for(walk_cost(space.margins), 10**9))
+    require("finding a table by its rank", *walk_cost(space))
     size = count_tables(space)
     if rank >= size:
         raise InputError(
@@ -128,7 +133,8 @@ def _walk_within_bounds(space: Space, choose: Choose) -> Table:
 
 
 def _at_least(space: Space, j: int, entry: int) -> int:
-    return count_tables(space.lowered(0, j, entry))
+    with showing_progress(None):
+        return count_tables(space.lowered(0, j, entry))
 
 
 class _OpenRow:
@@ -144,11 +150,12 @@ class _OpenRow:
 
     def at_least(self, entry: int) -> int:
         need, cols = self.need - entry, (self.open_cols[0] - entry, *self.open_cols[1:])
-        return sum(
-            weight * count_checked((need - forced, *self.below), closed + cols)
-            for (closed, forced), weight in self.terms.items()
-            if forced <= need
-        )
+        with showing_progress(None):
+            return sum(
+                weight * count_checked((need - forced, *self.below), closed + cols)
+                for (closed, forced), weight in self.terms.items()
+                if forced <= need
+            )
 
     def fix(self, entry: int) -> None:
         left = self.open_cols[0] - entry
@@ -164,20 +171,33 @@ class _OpenRow:
             self.terms = terms
 
 
-def walk_cost(margins: Margins, bisect: bool = True) -> int:
-    """Nanoseconds to rank or unrank one table, if its rows share out the columns evenly."""
-    if margins.is_trivial:
-        return 0
-    m, nanoseconds = len(margins.rows), 0
-    stride = m // 16 + 1  # long tables are estimated from some of their rows
-    for i in range(0, m - 1, stride):
-        rows = margins.rows[i:]
-        ends = (end * sum(rows) // margins.total for end in accumulate(margins.cols, initial=0))
-        cols = [b - a for a, b in pairwise(ends)]
+def walk_cost(space: Space, bisect: bool = True) -> Cost:
+    """Of ranking or unranking one table, if its rows share out the columns evenly."""
+    if space.margins.is_trivial:
+        return Cost()
+    if space.is_bounded:
+        # Later rows are much quicker than the first, which breaks the symmetry of the columns.
+        memory, seconds = counting(space).cost
+        each = [cap.bit_length() if bisect else 2 for cap in space.caps[0]]
+        planning = PYTHON_STEP.seconds(_BOUNDED_COUNT_STEPS * (len(space.rows) - 1))
+        return Cost(memory, sum(each) * (2 * seconds + planning))
+    (m, n), total, costs = space.shape, space.total, []
+    down, across = m // _SAMPLED + 1, n // _SAMPLED + 1
+    for i in range(0, m - 1, down):
+        rows = space.rows[i:]
+        left = sum(rows)
+        cols = [
+            b - a for a, b in pairwise(e * left // total for e in accumulate(space.cols, initial=0))
+        ]
         counts, largest = 0, max(cols)
-        for j, col in enumerate(cols[:-1]):
+        for j in range(0, n - 1, across):
             kinds = min(j, largest, 100)
-            terms = 1 if len(rows) == 2 else min(2**j, comb(kinds + min(rows[0], j), kinds))
-            counts += terms * (min(rows[0], col).bit_length() if bisect else 2)
-        nanoseconds += stride * counts * (_CALL_NS + plan_count(rows, cols).nanoseconds)
-    return nanoseconds
+            terms = min(2 ** min(j, 300), comb(kinds + min(rows[0], j), kinds))
+            each_cell = min(rows[0], cols[j]).bit_length() if bisect else 2
+            counts += each_cell * (1 if len(rows) == 2 else terms)
+        memory, seconds = count_cost(rows, cols)
+        seconds += PYTHON_STEP.seconds(_COUNT_STEPS + 3 * (m + n))
+        costs.append(Cost(memory, min(down * across * counts, NEVER) * seconds))
+        if costs[-1].seconds > current_budget().seconds:
+            break
+    return in_turn(costs)

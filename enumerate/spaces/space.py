@@ -1,8 +1,9 @@
 """A space of tables: margins, with optional bounds on the cells."""
 
-from dataclasses import dataclass
+from bisect import bisect_right
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import accumulate, product
 
 from tablelaw.enumerate.spaces.bounds import NO_BOUNDS, Bounds, as_bounds
 from tablelaw.enumerate.spaces.flow import Shortfall, find_table
@@ -38,6 +39,10 @@ class Space:
     @property
     def shape(self) -> tuple[int, int]:
         return self.margins.shape
+
+    @property
+    def cells(self) -> int:
+        return len(self.rows) * len(self.cols)
 
     @property
     def total(self) -> int:
@@ -79,6 +84,38 @@ class Space:
         return tuple(map(tuple, caps))
 
     @cached_property
+    def common_cap(self) -> int | None:
+        """K, if these are just the tables with cells at most K."""
+        if not self.is_bounded:
+            return None
+        if self.bounds.cells is None:
+            return None if self.bounds.zero_diagonal else self.bounds.max_cell
+        most = max(map(max, self.caps))
+        return most if Space(self.margins, Bounds(most)).caps == self.caps else None
+
+    @cached_property
+    def has_room(self) -> bool:
+        """Whether there is a common cap K, and a real table lies strictly between 0 and K.
+
+        That needs no flow. By Gale and Ryser, the k largest rows must total less than
+        Σ min(c, kK) over the columns, for each k short of all.
+        """
+        (m, n), most = self.shape, self.common_cap
+        if most is None or min(m, n) < 2 or min(self.rows + self.cols) == 0:
+            return False
+        cols = sorted(self.cols)
+        below = [0, *accumulate(cols)]
+        for k, need in enumerate(accumulate(sorted(self.rows, reverse=True)[:-1]), 1):
+            short = bisect_right(cols, k * most)
+            if need >= below[short] + (n - short) * k * most:
+                return False
+        return cols[-1] < m * most
+
+    def transposed(self) -> "Space":
+        cells = self.bounds.cells and tuple(zip(*self.bounds.cells, strict=True))
+        return Space(Margins(self.cols, self.rows), replace(self.bounds, cells=cells))
+
+    @cached_property
     def _flow(self) -> Table | Shortfall:
         if not self.is_bounded:
             return self.margins.greedy_table()
@@ -86,14 +123,14 @@ class Space:
 
     @property
     def is_empty(self) -> bool:
-        return self.is_bounded and isinstance(self._flow, Shortfall)
+        return self.is_bounded and not self.has_room and isinstance(self._flow, Shortfall)
 
     def some_table(self) -> Table:
         """One of the tables. If there is none, an `InputError` says which margins cannot be met."""
         if not isinstance(self._flow, Shortfall):
             return self._flow
         # Of the two sides of the cut, the one with fewer lines is the easier to check by eye.
-        turned = find_table(Margins(self.cols, self.rows), tuple(zip(*self.caps, strict=True)))
+        turned = self.transposed()._flow
         side, short = "row", self._flow
         if isinstance(turned, Shortfall) and len(turned.rows) < len(short.rows):
             side, short = "column", turned

@@ -5,8 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tablelaw.cli.options import MarginOptions
+
 if TYPE_CHECKING:
     from tablelaw.enumerate.spaces.bounds import Bounds
+    from tablelaw.enumerate.spaces.margins import Table
+    from tablelaw.enumerate.spaces.space import Space
 
 
 @dataclass(frozen=True)
@@ -31,3 +35,13 @@ class CellBounds:
 
         cells = None if self.bounds_file is None else read_bounds_file(self.bounds_file)
         return Bounds(self.max_cell, self.zero_diagonal, cells)
+
+    def on(self, given: MarginOptions) -> "tuple[Space, Table | None]":
+        """The space, and the observed table if there is one, which must keep to the bounds."""
+        from tablelaw.cli.inputs import read_instance
+        from tablelaw.enumerate.spaces.space import as_space
+
+        instance = read_instance(given.file, given.rows, given.cols, given.layout)
+        return as_space(instance, None, self.read()), instance if isinstance(
+            instance, tuple
+        ) else None

@@ -3,14 +3,23 @@
 import sys
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import tablelaw
 from tablelaw.cli.app import command
-from tablelaw.cli.options import AsJson, Cols, LawName, Layout, Rows, TableFile, Target
+from tablelaw.cli.bounds_options import CellBounds
+from tablelaw.cli.options import (
+    AsJson,
+    LawName,
+    MarginOptions,
+    Target,
+)
 from tablelaw.cli.settings import Accuracy, Paper, Set, VariantFile, read_settings
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import NEVER
+from tablelaw.runtime.short_loops import single_job
 
 if TYPE_CHECKING:
     from tablelaw.enumerate.spaces.listing import Tables
@@ -18,25 +27,24 @@ if TYPE_CHECKING:
     from tablelaw.verify.running import PaperSampler
 
 
-class Method(StrEnum):
+class PaperMethod(StrEnum):
     DENSE = "dense"
     BOUNDED = "bounded"
     EXACT = "exact"
 
 
 @command("sample")
+@single_job()
 def sample(
-    file: TableFile = None,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
+    given: MarginOptions,
+    bounds: CellBounds,
     size: Annotated[int, typer.Option(min=0, metavar="N", help="How many tables.")] = 1,
     seed: Annotated[
         int | None, typer.Option(min=0, metavar="S", help="Makes the draws repeatable.")
     ] = None,
     law: Target = LawName.UNIFORM,
     method: Annotated[
-        Method | None, typer.Option(help="Run one of the paper's samplers instead.")
+        PaperMethod | None, typer.Option(help="Run one of the paper's samplers instead.")
     ] = None,
     accuracy: Accuracy = None,
     assignments: Set = None,
@@ -45,41 +53,48 @@ def sample(
     as_json: AsJson = False,
 ) -> None:
     """Print exact random tables, flattened, one on each line."""
-    from tablelaw.cli.inputs import read_margins
-    from tablelaw.cli.table_output import print_tables
+    from tablelaw.cli.table_output import print_tables, printing_cost
     from tablelaw.enumerate.paper.parameters import DENSE, SETTABLE, parameters_about
     from tablelaw.exact.numbers import counted, integer_text, json_integer
     from tablelaw.exact.result import alterations_json, alterations_text
     from tablelaw.truth.sampling import iter_samples
 
-    margins = read_margins(file, rows, cols, layout)
-    about: dict[str, Any] = {"law": law.value, "seed": None if seed is None else json_integer(seed)}
+    space, _ = bounds.on(given)
+    require(
+        f"printing {counted(size, 'table')}", 0, min(size, NEVER) * printing_cost(space).seconds
+    )
+    about: dict[str, object] = {
+        "law": law.value,
+        "seed": None if seed is None else json_integer(seed),
+    }
     if method is None:
         if accuracy is not None or assignments or paper or variant:
             raise tablelaw.InputError("--accuracy, --set, --paper and --variant go with --method")
-        batches, source = (
-            iter_samples(tablelaw.Space(margins), size, seed, law),
-            f"from the {law} law",
-        )
+        batches = iter_samples(space, size, seed, law)
+        source = f"from the {law} law" + (f" with {space.bounds}" if space.bounds else "")
+    elif space.bounds:
+        raise tablelaw.InputError("the paper's samplers have no cell bounds")
     elif law is not LawName.UNIFORM:
         raise tablelaw.InputError("the paper's samplers aim at the uniform law only")
     else:
         settings = read_settings(assignments)
         sampler = tablelaw.paper_sampler(
-            margins, None, method, accuracy, settings, paper, seed, variant
+            space.margins, None, method, accuracy, settings, paper, seed, variant
         )
-        batches = _by_the_paper(sampler, margins, size)
-        names = DENSE if method is Method.DENSE else SETTABLE
+        batches = _by_the_paper(sampler, space.margins, size)
+        names = DENSE if method is PaperMethod.DENSE else SETTABLE
         about |= parameters_about(sampler.parameters, names)
         about |= {"method": method.value, "bits_read": integer_text(sampler.bits_read)}
         about |= alterations_json(sampler.variant, sampler.fault)
         altered = alterations_text(sampler.variant, sampler.fault)
-        about["law"] = {Method.DENSE: "dense", Method.BOUNDED: "final"}.get(method, "uniform")
+        about["law"] = {PaperMethod.DENSE: "dense", PaperMethod.BOUNDED: "final"}.get(
+            method, "uniform"
+        )
         source = (
             f"from the {about['law']} law by the {method} sampler{altered}, with "
             f"{sampler.bits_read:,} bits read, at {sampler.parameters.text(names)}"
         )
-    print_tables(batches, margins, about, as_json)
+    print_tables(batches, space, about, as_json)
     if not as_json:
         sys.stdout.flush()
         print(f"tablelaw: drew {counted(size, 'table')} {source}", file=sys.stderr)

@@ -3,30 +3,37 @@
 import json
 import sys
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
-from tablelaw.enumerate.spaces.listing import Tables
-from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.enumerate.spaces.listing import Tables, table_dtype
+from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.json_forms import jsonable
+from tablelaw.runtime.costs import ARRAY_ENTRY, PYTHON_STEP, Cost
 from tablelaw.runtime.storage import FORMAT
 
-CELL_NS = 15  # printing one short entry
+_CELL_ENTRIES, _LONG_CELL_STEPS = 4, 3  # to print one entry, in an array of words or of objects
+
+
+def printing_cost(space: Space) -> Cost:
+    """Of one table."""
+    if table_dtype(space).hasobject:
+        return Cost(0, PYTHON_STEP.seconds(space.cells * _LONG_CELL_STEPS))
+    return Cost(0, ARRAY_ENTRY.seconds((space.cells + 1) * _CELL_ENTRIES))
 
 
 def print_tables(
-    batches: Iterable[Tables], margins: Margins, about: dict[str, Any], as_json: bool
+    batches: Iterable[Tables], space: Space, about: dict[str, object], as_json: bool
 ) -> None:
     """A flattened table on each line, or one JSON object with the keys of `about` and "tables"."""
-    m, n = margins.shape
+    m, n = space.shape
     if not as_json:
         for batch in batches:
             sys.stdout.write(_text(batch, [","] * (m * n - 1) + ["\n"]))
         return
     pieces = (_json_text(batch) for batch in batches)
     first = next(pieces, "")  # a refusal comes now, before anything is printed
-    head = {"format": FORMAT, "instance": margins.to_json(), "parameters": {}, **about}
+    head = {"format": FORMAT, "instance": space.to_json(), "parameters": {}, **about}
     sys.stdout.write(f'{json.dumps(head)[:-1]}, "tables": [\n{first}')
     sys.stdout.writelines(f",\n{piece}" for piece in pieces)
     sys.stdout.write("\n]}\n")

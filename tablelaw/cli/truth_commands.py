@@ -1,7 +1,9 @@
 """The ground-truth commands: count, list and marginals."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,52 +13,42 @@ from tablelaw.cli.app import command
 from tablelaw.cli.bounds_options import CellBounds
 from tablelaw.cli.options import (
     AsJson,
-    Cols,
     LawName,
-    Layout,
-    Rows,
-    TableFile,
+    MarginOptions,
     Target,
     distribution_json,
     print_json,
 )
 from tablelaw.runtime.display import as_text
+from tablelaw.runtime.short_loops import single_job
 
 if TYPE_CHECKING:
     from tablelaw.enumerate.spaces.listing import Tables
-    from tablelaw.enumerate.spaces.margins import Margins
+    from tablelaw.enumerate.spaces.space import Space
 
 
 @command("count")
+@single_job()
 def count(
-    file: TableFile = None,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
-    *,
+    given: MarginOptions,
     bounds: CellBounds,
     as_json: AsJson = False,
 ) -> None:
     """Print the exact number of tables."""
-    from tablelaw.cli.inputs import read_instance
     from tablelaw.exact.numbers import integer_text
 
-    instance = read_instance(file, rows, cols, layout)
-    margins = tablelaw.as_space(instance, None, bounds.read())
-    tables = tablelaw.count_tables(margins)
+    space, _ = bounds.on(given)
+    tables = tablelaw.count_tables(space)
     if as_json:
-        print_json({"count": integer_text(tables)}, margins)
+        print_json({"count": integer_text(tables)}, space)
     else:
         print(tables)
 
 
 @command("list")
+@single_job()
 def list_(
-    file: TableFile = None,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
-    *,
+    given: MarginOptions,
     bounds: CellBounds,
     start: Annotated[int, typer.Option(min=0, metavar="RANK", help="Begin at this rank.")] = 0,
     limit: Annotated[
@@ -68,28 +60,27 @@ def list_(
     as_json: AsJson = False,
 ) -> None:
     """Print every table in lexicographic order, flattened, one on each line."""
-    from tablelaw.cli.inputs import read_instance
-    from tablelaw.cli.table_output import CELL_NS, print_tables
+    from tablelaw.cli.table_output import print_tables, printing_cost
     from tablelaw.enumerate.spaces.listing import iter_batches, require_listing
     from tablelaw.exact.numbers import integer_text
 
-    instance = read_instance(file, rows, cols, layout)
-    margins = tablelaw.as_space(instance, None, bounds.read())
+    space, observed = bounds.on(given)
     if rank:
-        if instance is margins.margins:
+        if observed is None:
             raise tablelaw.InputError("--rank needs a file that holds a table")
-        place = tablelaw.rank_table(instance, bounds=margins.bounds)
-        return print_json({"rank": integer_text(place)}, margins) if as_json else print(place)
+        place = tablelaw.rank_table(observed, bounds=space.bounds)
+        return print_json({"rank": integer_text(place)}, space) if as_json else print(place)
+
+    space.require_tables()
 
     def require(size: int) -> None:
-        each = CELL_NS * len(margins.rows) * len(margins.cols)
-        require_listing(margins, size, nanoseconds_each=each)
+        require_listing(space, size, printing_cost(space))
 
     if limit is not None or as_json or not _reader_decides():
-        require(_at_most(limit, margins, start))
-    first = tablelaw.unrank_table(start, margins) if start else None
-    batches = _limited(iter_batches(margins, first), limit, require)
-    return print_tables(batches, margins, {"start": integer_text(start)}, as_json)
+        require(_at_most(limit, space, start))
+    first = tablelaw.unrank_table(start, space) if start else None
+    batches = _limited(iter_batches(space, first), limit, require)
+    return print_tables(batches, space, {"start": integer_text(start)}, as_json)
 
 
 def _reader_decides() -> bool:
@@ -97,11 +88,11 @@ def _reader_decides() -> bool:
     return not (sys.stdout.isatty() or sys.stdout.seekable())
 
 
-def _at_most(limit: int | None, margins: "Margins", start: int) -> int:
+def _at_most(limit: int | None, space: "Space", start: int) -> int:
     """The tables that will be printed. A modest limit saves counting them."""
     if limit is not None and limit <= 10**7:
         return limit
-    left = tablelaw.count_tables(margins) - start
+    left = tablelaw.count_tables(space) - start
     return left if limit is None else min(limit, left)
 
 
@@ -118,11 +109,10 @@ def _limited(
 
 
 @command("marginals")
+@single_job()
 def marginals(
-    file: TableFile = None,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
+    given: MarginOptions,
+    bounds: CellBounds,
     law: Target = LawName.UNIFORM,
     cell: Annotated[
         str | None, typer.Option(metavar="I,J", help="Print this cell's whole law; from 0,0.")
@@ -133,32 +123,36 @@ def marginals(
     as_json: AsJson = False,
 ) -> None:
     """Give each cell's exact distribution, mean and variance."""
-    from tablelaw.cli.inputs import read_margins
     from tablelaw.exact.numbers import rational_text
 
-    margins = read_margins(file, rows, cols, layout)
-    m, n = margins.shape
-    places = {f"{i},{j}": (i, j) for i in range(m) for j in range(n)}
-    if cell is not None:
-        if (cell := cell.replace(" ", "")) not in places:
-            raise tablelaw.InputError(f"--cell must be from 0,0 to {m - 1},{n - 1}, not {cell!r}")
-        places = {cell: places[cell]}
-    cells = tablelaw.cell_marginals(margins, law=law)
+    space, _ = bounds.on(given)
+    chosen = None if cell is None else _place(cell, *space.shape)
+    cells = tablelaw.cell_marginals(space, law=law)
     if not as_json:
-        return print(cells if cell is None else as_text(cells[places[cell]].view(sys.maxsize)))
-    if not moments and cell is None:
+        return print(cells if chosen is None else as_text(cells[chosen].view(sys.maxsize)))
+    if chosen is None:
+        cells.require_all_moments()
+    if chosen is None and not moments:
         try:
             cells.require_all_laws()
         except tablelaw.OverBudget as error:
             raise tablelaw.OverBudget(f"{error}, or ask for --moments alone") from error
+    m, n = space.shape
     entries = [
         {
             "row": i,
             "column": j,
-            "mean": rational_text(cells.means[i][j]),
-            "variance": rational_text(cells.variances[i][j]),
+            "mean": rational_text(cells.cell(i, j).mean),
+            "variance": rational_text(cells.cell(i, j).variance),
             **({} if moments else distribution_json(cells[i, j])),
         }
-        for i, j in places.values()
+        for i, j in (product(range(m), range(n)) if chosen is None else [chosen])
     ]
-    return print_json({"law": law.value, "cells": entries}, margins)
+    return print_json({"law": law.value, "cells": entries}, space)
+
+
+def _place(text: str, m: int, n: int) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]+),([0-9]+)", text.replace(" ", ""))
+    if not match or int(match[1]) >= m or int(match[2]) >= n:
+        raise tablelaw.InputError(f"--cell must be from 0,0 to {m - 1},{n - 1}, not {text!r}")
+    return int(match[1]), int(match[2])

@@ -12,38 +12,40 @@ from collections.abc import Iterator
 from itertools import accumulate
 from math import perm
 from operator import mul, sub
-from typing import Any
 
 import numpy as np
 from gmpy2 import mpz
-from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.counting import power_sums
 from tablelaw.enumerate.spaces.counting.sides import Side
-from tablelaw.truth.drawing import Offer, long_integers
+from tablelaw.enumerate.spaces.methods import Method
+from tablelaw.runtime.costs import PYTHON_STEP, Cost
+from tablelaw.truth.drawing import Draw, Drawn, long_integers
 
-LINE_NS = 1000  # giving one line its cycles, for each unit of the largest margin
+_LINE_STEPS = 10  # giving one line its cycles, for each unit of the largest margin
 
 CycleType = tuple[int, ...]  # how many cycles have length 2, 3, …; all other units are fixed
 
 
-def offer(rows: Side, cols: Side, size: int) -> Offer:
-    nanoseconds, memory = power_sums.cost(rows, cols)
-    each = LINE_NS * (len(rows) + len(cols)) * min(rows[-1], cols[-1])
-    return Offer(2 * nanoseconds + size * each, 2 * memory, rows, cols, lambda: _Pairs(rows, cols))
+def method(rows: Side, cols: Side, size: int) -> Method[Draw]:
+    memory, seconds = power_sums.cost(rows, cols)
+    steps = size * _LINE_STEPS * (len(rows) + len(cols)) * min(rows[-1], cols[-1])
+    return Method(
+        Cost(2 * memory, 2 * seconds + PYTHON_STEP.seconds(steps)), lambda: _Pairs(rows, cols)
+    )
 
 
 class _Pairs:
     def __init__(self, rows: Side, cols: Side) -> None:
-        factorials = list(accumulate(range(1, sum(rows) + 1), mul, initial=mpz(1)))
+        factorials: list[int] = list(accumulate(range(1, sum(rows) + 1), mul, initial=mpz(1)))
         self.types: list[CycleType] = []
-        self.ends = [mpz(0)]
+        self.ends: list[int] = [mpz(0)]
         for ones, cycles, weight in power_sums.paired_terms(rows, cols):
             self.types.append(cycles)
             self.ends.append(self.ends[-1] + weight * factorials[ones])
         self.rows, self.cols = _Permutations(rows), _Permutations(cols)
 
-    def __call__(self, generator: np.random.Generator, size: int) -> NDArray[Any]:
+    def __call__(self, generator: np.random.Generator, size: int) -> Drawn:
         source = long_integers(generator)
         out = np.zeros((size, len(self.rows.lines) * len(self.cols.lines)), np.int64)
         for table in out:

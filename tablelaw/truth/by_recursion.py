@@ -1,15 +1,29 @@
 """Uniform tables from the counts of all partial tables: a random number picks its way down them."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tablelaw.enumerate.spaces.counting import sorted_margins
 from tablelaw.enumerate.spaces.counting.completions import LIMB_MASK, Completions, lowered
 from tablelaw.enumerate.spaces.counting.sides import LIMB_BITS, Side
-from tablelaw.runtime.compiled import compiled
-from tablelaw.truth.drawing import Draw
+from tablelaw.enumerate.spaces.methods import Method
+from tablelaw.enumerate.spaces.words import WordArray
+from tablelaw.runtime.costs import COMPILED_STEP, Cost
+from tablelaw.runtime.short_loops import loop_for
+from tablelaw.truth.drawing import Draw, Drawn
+
+_STEPS = 10  # for one cell or one unit
+
+
+def method(rows: Side, cols: Side, size: int) -> Method[Draw]:
+    memory, seconds = sorted_margins.cost(rows, cols)
+    walking = _walking_seconds(len(rows) * len(cols), sum(rows), size)
+    return Method(Cost(memory, seconds + walking), partial(prepare, rows, cols))
+
+
+def _walking_seconds(cells: int, total: int, size: int) -> float:
+    return COMPILED_STEP.seconds(size * (cells + total) * _STEPS)
 
 
 def prepare(rows: Side, cols: Side) -> Draw:
@@ -17,15 +31,20 @@ def prepare(rows: Side, cols: Side) -> Draw:
 
 
 def _draw(
-    completions: Completions, rows: Any, cols: Any, generator: np.random.Generator, size: int
-) -> NDArray[Any]:
+    completions: Completions,
+    rows: WordArray,
+    cols: WordArray,
+    generator: np.random.Generator,
+    size: int,
+) -> Drawn:
     indices = _below(completions.counts[-1, 0], generator, size)
     out = np.zeros((size, len(rows), len(cols)), np.int64)
-    tables_at(completions.counts, completions.offsets, rows, cols, indices, out)
+    walk = loop_for(tables_at, _walking_seconds(len(rows) * len(cols), int(rows.sum()), size))
+    walk(completions.counts, completions.offsets, rows, cols, indices, out)
     return out.reshape(size, -1)
 
 
-def _below(limit: NDArray[np.int64], generator: np.random.Generator, size: int) -> NDArray[Any]:
+def _below(limit: WordArray, generator: np.random.Generator, size: int) -> WordArray:
     """Uniform integers below `limit`, all as limbs with the lowest first."""
     top = np.flatnonzero(limit)[-1]
     bounds = np.where(np.arange(len(limit)) < top, LIMB_MASK, limit)
@@ -39,8 +58,14 @@ def _below(limit: NDArray[np.int64], generator: np.random.Generator, size: int) 
     return kept
 
 
-@compiled
-def tables_at(counts: Any, offsets: Any, rows: Any, cols: Any, indices: Any, out: Any) -> None:
+def tables_at(
+    counts: WordArray,
+    offsets: WordArray,
+    rows: WordArray,
+    cols: WordArray,
+    indices: WordArray,
+    out: WordArray,
+) -> None:
     """Write to the zeroed `out` the table that each index stands for, using the indices up."""
     m = len(rows)
     needs, owners = np.empty(m, np.int64), np.empty(m, np.int64)

@@ -2,37 +2,87 @@
 
 import random
 from collections.abc import Callable
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.spaces.counting.sides import Side
-from tablelaw.runtime.budget import fits
-from tablelaw.runtime.costs import seconds_for
+from tablelaw.enumerate.spaces.listing import Entry
+from tablelaw.enumerate.spaces.methods import Method, no_method
+from tablelaw.runtime.costs import NEVER, Cost
+from tablelaw.runtime.short_loops import loop_helper
 
-# Gives so many flattened tables, on the offer's own rows and columns.
-Draw = Callable[[np.random.Generator, int], NDArray[Any]]
+Drawn = NDArray[Entry]  # a flattened table on each line
+Draw = Callable[[np.random.Generator, int], Drawn]  # gives so many tables
+# At most so many tables from about so many units of work, and the units that were used.
+Attempt = Callable[[np.random.Generator, int, int], tuple[Drawn, int]]
+RandomWords = NDArray[np.uint32]
+
+_PILOT_TABLES, _MOST_PILOT_SECONDS, _PILOT_SHARE = 16, 0.5, 1 / 16
+_ROUND_SECONDS = 0.02  # between returns to Python, where a limit can stop the work
 
 
-class Offer(NamedTuple):
-    """A method's estimate for a whole job. `prepare` does the work that all draws share."""
+def by_attempts(
+    attempt: Attempt, unit_seconds: float, least_units: int, size: int, rival: Cost
+) -> Method[Draw]:
+    """Rejection, priced by a pilot run with a fixed seed that takes a little of the rival's time.
 
-    nanoseconds: int
-    memory: int
-    rows: Side
-    cols: Side
-    prepare: Callable[[], Draw]
+    One try takes at most `least_units`.
+    """
+    pilot, made, spent = np.random.default_rng(0), 0, 0
+    allowed = min(rival.seconds * _PILOT_SHARE, _MOST_PILOT_SECONDS) / unit_seconds
+    most = max(least_units, int(_ROUND_SECONDS / unit_seconds))
+    while made < _PILOT_TABLES and spent + least_units <= allowed:
+        tables, used = attempt(pilot, _PILOT_TABLES, min(spent + least_units, most))
+        made, spent = made + len(tables), spent + used
+    if not made:
+        return no_method()
 
-    @property
-    def seconds(self) -> float:
-        return seconds_for(self.nanoseconds, 10**9)
+    def draw(generator: np.random.Generator, size: int) -> Drawn:
+        parts = []
+        while size:
+            units = min(size * spent // made + least_units, most)
+            parts.append(attempt(generator, size, units)[0])
+            size -= len(parts[-1])
+        return np.concatenate(parts)
 
-    def rank(self) -> tuple[bool, int]:
-        """Offers within the budget come first, and then the quicker."""
-        return not fits(self.memory, self.seconds), self.nanoseconds
+    return Method(Cost(0, min(size, NEVER) * unit_seconds * spent / made), lambda: draw)
 
 
 def long_integers(generator: np.random.Generator) -> random.Random:
     """A source of integers of any length, seeded from `generator`."""
     return random.Random(generator.bytes(32))
+
+
+def random_words(generator: np.random.Generator, count: int) -> RandomWords:
+    return generator.integers(2**64, size=count // 2 + 1, dtype=np.uint64).view(np.uint32)
+
+
+def with_words(
+    generator: np.random.Generator,
+    size: int,
+    words_each: int,
+    loop: Callable[[int, RandomWords], tuple[int, int]],
+) -> None:
+    """Feed `loop` until it has made `size` things. It is told how many are done, and gives how many
+    more it made and the words that those used. An unfinished thing starts again on the same words,
+    since dropping it would favour those that need few.
+    """
+    done, words = 0, np.empty(0, np.uint32)
+    while done < size:
+        words = np.concatenate([words, random_words(generator, (size - done) * words_each + 16)])
+        made, used = loop(done, words)
+        done, words = done + made, words[used:]
+
+
+@loop_helper
+def uniform_below(words: RandomWords, used: int, bound: int) -> tuple[int, int]:
+    """An integer below `bound` < 2³¹, by Lemire's multiplication, and the words then used.
+
+    If they run out, it gives 0, and more words than there are.
+    """
+    while used < len(words):
+        product = np.int64(words[np.uint64(used)]) * bound
+        used += 1
+        if product & 0xFFFFFFFF >= bound or product & 0xFFFFFFFF >= 0x100000000 % bound:
+            return int(product >> 32), used
+    return 0, len(words) + 1

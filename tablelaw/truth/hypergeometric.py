@@ -10,30 +10,29 @@ from math import isqrt
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.counting.sides import Side
-from tablelaw.truth.drawing import Offer, long_integers
+from tablelaw.enumerate.spaces.methods import Method
+from tablelaw.runtime.costs import ARRAY_ENTRY, LIBRARY_CALL, Cost
+from tablelaw.truth.drawing import Draw, Drawn, long_integers
 
-SHUFFLED_UNIT_NS = 20
-VARIATE_NS = 100_000  # for totals of up to 128 bits
+_UNIT_ENTRIES = 8  # operations on arrays, for one shuffled unit
+_VARIATE_CALLS = 50  # for totals of up to 128 bits
 _UNITS_AT_ONCE = 1 << 18
 _FRESH_BITS = 32
 
 
-def offers(rows: Side, cols: Side, size: int) -> list[Offer]:
+def methods(rows: Side, cols: Side, size: int) -> list[Method[Draw]]:
     total, free = sum(rows), (len(rows) - 1) * (len(cols) - 1)
-    shuffle, variates = size * total * SHUFFLED_UNIT_NS, size * free * VARIATE_NS
-    variates *= (1 + total.bit_length() // 128) ** 2
+    calls = size * free * _VARIATE_CALLS * (1 + total.bit_length() // 128) ** 2
+    shuffling = Cost(32 * total, ARRAY_ENTRY.seconds(size * total * _UNIT_ENTRIES))
     return [
-        Offer(shuffle, 32 * total, rows, cols, lambda: partial(_by_shuffling, rows, cols)),
-        Offer(variates, 0, rows, cols, lambda: partial(_by_variates, rows, cols)),
+        Method(shuffling, lambda: partial(_by_shuffling, rows, cols)),
+        Method(Cost(0, LIBRARY_CALL.seconds(calls)), lambda: partial(_by_variates, rows, cols)),
     ]
 
 
-def _by_shuffling(
-    rows: Side, cols: Side, generator: np.random.Generator, size: int
-) -> NDArray[Any]:
+def _by_shuffling(rows: Side, cols: Side, generator: np.random.Generator, size: int) -> Drawn:
     m, n = len(rows), len(cols)
     row_starts, columns = np.repeat(np.arange(m) * n, rows), np.repeat(np.arange(n), cols)
     out, step = np.empty((size, m * n), np.int64), _UNITS_AT_ONCE // len(columns) + 1
@@ -45,7 +44,7 @@ def _by_shuffling(
     return out
 
 
-def _by_variates(rows: Side, cols: Side, generator: np.random.Generator, size: int) -> NDArray[Any]:
+def _by_variates(rows: Side, cols: Side, generator: np.random.Generator, size: int) -> Drawn:
     source, tables = long_integers(generator), []
     for _ in range(size):
         left, entries = list(cols), []

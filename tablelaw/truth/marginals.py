@@ -1,130 +1,176 @@
 """Each cell's exact distribution, mean and variance, without listing the tables."""
 
-from collections.abc import Mapping
-from functools import cached_property
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from itertools import chain
+from operator import index
+from typing import TypeVar
 
-from gmpy2 import comb, mpq
-
-from tablelaw.enumerate.spaces.margins import Margins, as_margins
+from tablelaw.enumerate.spaces.bounds import BoundsLike
+from tablelaw.enumerate.spaces.margins import Lines
+from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out, in_turn
+from tablelaw.enumerate.spaces.parts import Split, is_binary, split_space
+from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.exact.numbers import Rational, brief, counted
 from tablelaw.laws.law import Law
 from tablelaw.laws.origin import Origin
 from tablelaw.runtime.budget import require
-from tablelaw.runtime.costs import seconds_for
-from tablelaw.runtime.display import html_table, text_table
+from tablelaw.runtime.costs import PYTHON_STEP, Cost
+from tablelaw.runtime.display import Grid, Shown, View
+from tablelaw.runtime.errors import InputError
+from tablelaw.truth import flows, tails
+from tablelaw.truth.cell_laws import (
+    CellLaw,
+    CellLaws,
+    HypergeometricCell,
+    Masses,
+    MovedCell,
+    TailCell,
+)
 from tablelaw.truth.laws import UNIFORM, law_name
-from tablelaw.truth.tails import Cell, UniformCell, support, uniform_cells
 
-_VALUE_BYTES, _VALUES_PER_SECOND = 150, 10**6
-_HEADER = ("row", "column", "values", "mean", "variance")
+Figure = TypeVar("Figure")
 
-Grid = tuple[tuple[Rational, ...], ...]
-
-
-class HypergeometricCell:
-    """One cell's law: the overlap of random sets of r and of c things among N."""
-
-    def __init__(self, cell: Cell, total: int) -> None:
-        (r, c), self._cell, self._total = cell, cell, total
-        self.support = support(cell, total)
-        self._drawn = min(r, c, total - r, total - c)
-        self.bits = self._drawn * (1 + (total // max(1, self._drawn)).bit_length())
-        self.mean: Rational = mpq(r * c, total or 1)
-        self.variance: Rational = mpq(
-            r * c * (total - r) * (total - c), total**2 * (total - 1) or 1
-        )
-
-    def masses(self) -> tuple[list[int], int]:
-        (r, c), total = self._cell, self._total
-        masses = [comb(total - max(r, c) if r + c <= total else min(r, c), self._drawn)]
-        for k in self.support[:-1]:
-            masses.append(masses[-1] * ((r - k) * (c - k)) // ((k + 1) * (total - r - c + k + 1)))
-        return masses, comb(total, self._drawn)
+_VALUE_BYTES, _VALUE_STEPS = 150, 10  # for one probability
+_CELL_BYTES, _CELL_STEPS = 700, 120  # for one cell's figures, and their text
+_QUICK_SECONDS = 0.05  # below this, estimating more methods would not pay
 
 
-class CellMarginals:
+class CellMarginals(Shown):
     """`[i, j]` is the law of one cell, from 0. `means` and `variances` are tuples of rows.
 
     A law is written out only when asked for, so moments are there even for enormous margins.
     """
 
-    def __init__(
-        self, margins: Margins, law: str, cells: Mapping[Cell, UniformCell | HypergeometricCell]
-    ) -> None:
-        self.margins, self.law, self._cells = margins, law, cells
-        self._laws: dict[Cell, tuple[list[int], int]] = {}
+    def __init__(self, space: Space, law: str, cells: CellLaws) -> None:
+        self.space, self.margins, self.law, self.cell = space, space.margins, law, cells
+        self._masses = cache(_masses)
 
     @cached_property
-    def means(self) -> Grid:
-        return self._grid("mean")
+    def means(self) -> tuple[tuple[Rational, ...], ...]:
+        return self._by_rows(lambda cell: cell.mean)
 
     @cached_property
-    def variances(self) -> Grid:
-        return self._grid("variance")
+    def variances(self) -> tuple[tuple[Rational, ...], ...]:
+        return self._by_rows(lambda cell: cell.variance)
 
     @cached_property
     def supports(self) -> tuple[tuple[range, ...], ...]:
-        return self._grid("support")
+        return self._by_rows(lambda cell: cell.support)
 
-    def _grid(self, name: str) -> Grid:
-        rows, cols = self.margins.rows, self.margins.cols
-        return tuple(tuple(getattr(self._cells[r, c], name) for c in cols) for r in rows)
+    def _by_rows(self, figure: Callable[[CellLaw], Figure]) -> tuple[tuple[Figure, ...], ...]:
+        self.require_all_moments()
+        m, n = self.space.shape
+        return tuple(tuple(figure(self.cell(i, j)) for j in range(n)) for i in range(m))
 
     def __getitem__(self, place: tuple[int, int]) -> Law:
-        i, j = place
-        cell = self.margins.rows[i], self.margins.cols[j]
-        if cell not in self._laws:
-            self._require([cell])
-            self._laws[cell] = self._cells[cell].masses()
-        origin = Origin(f"cell [{i}, {j}] of the {self.law}", self.margins.rows, self.margins.cols)
-        return Law(self._cells[cell].support, *self._laws[cell], origin)
+        m, n = self.space.shape
+        try:
+            i, j = place
+            cell = self.cell(range(m)[index(i)], range(n)[index(j)])
+        except (TypeError, ValueError, IndexError) as error:
+            raise InputError(f"a cell is from [0, 0] to [{m - 1}, {n - 1}], not {place}") from error
+        _require_writing([cell])
+        origin = Origin.on(f"cell [{i}, {j}] of the {self.law}", self.space)
+        return Law(cell.support, *self._masses(cell), origin)
+
+    def require_all_moments(self) -> None:
+        cells = self.space.cells
+        seconds = PYTHON_STEP.seconds(cells * _CELL_STEPS)
+        require(f"going through {counted(cells, 'cell')}", cells * _CELL_BYTES, seconds)
 
     def require_all_laws(self) -> None:
         """Raise `OverBudget` unless every cell's law can be written out."""
-        self._require([(r, c) for r in self.margins.rows for c in self.margins.cols])
+        _require_writing(list(chain.from_iterable(self._by_rows(lambda cell: cell))))
 
-    def _require(self, cells: list[Cell]) -> None:
-        laws = [self._cells[cell] for cell in cells]
-        sizes = [(law.support.stop - law.support.start, law.bits) for law in laws]
-        require(
-            f"writing out {counted(sum(n for n, _ in sizes), 'probability', 'probabilities')}",
-            sum(n * (_VALUE_BYTES + bits // 8) for n, bits in sizes),
-            seconds_for(sum(n * (1 + bits // 4096) for n, bits in sizes), _VALUES_PER_SECOND),
-        )
-
-    def heading(self) -> str:
-        return f"cells under the {Origin(self.law, self.margins.rows, self.margins.cols)}"
-
-    def _rows(self) -> list[tuple[str, ...]]:
-        return [
-            (
-                str(i),
-                str(j),
-                f"{brief(law.support.start)} to {brief(law.support.stop - 1)}",
-                brief(law.mean),
-                brief(law.variance),
-            )
-            for i, r in enumerate(self.margins.rows)
-            for j, law in enumerate(self._cells[r, c] for c in self.margins.cols)
+    def view(self) -> View:
+        rows = [
+            (str(i), str(j), *texts)
+            for i, row in enumerate(self._by_rows(cache(_figures)))
+            for j, texts in enumerate(row)
         ]
-
-    def __repr__(self) -> str:
-        return f"{self.heading()}\n{text_table(_HEADER, self._rows())}"
-
-    def _repr_html_(self) -> str:
-        return html_table(self.heading(), _HEADER, self._rows())
+        heading = f"cells under the {Origin.on(self.law, self.space)}"
+        return [heading, Grid(("row", "column", "values", "mean", "variance"), rows)]
 
 
-def cell_marginals(rows: Any, cols: Any = None, law: str = UNIFORM) -> CellMarginals:
+def _masses(cell: CellLaw) -> Masses:
+    return cell.masses()
+
+
+def _figures(cell: CellLaw) -> tuple[str, str, str]:
+    values = f"{brief(cell.support.start)} to {brief(cell.support.stop - 1)}"
+    return values, brief(cell.mean), brief(cell.variance)
+
+
+def _require_writing(cells: list[CellLaw]) -> None:
+    sizes = [(cell.support.stop - cell.support.start, cell.bits) for cell in cells]
+    require(
+        f"writing out {counted(sum(n for n, _ in sizes), 'probability', 'probabilities')}",
+        sum(n * (_VALUE_BYTES + bits // 8) for n, bits in sizes),
+        PYTHON_STEP.seconds(sum(n * _VALUE_STEPS * (1 + bits // 4096) for n, bits in sizes)),
+    )
+
+
+def cell_marginals(
+    rows: SpaceLike,
+    cols: Lines | None = None,
+    law: str = UNIFORM,
+    *,
+    bounds: BoundsLike = None,
+    zero_diagonal: bool = False,
+) -> CellMarginals:
     """Every cell's exact law, mean and variance.
 
     >>> cells = cell_marginals([2, 2], [2, 2])
     >>> cells[0, 0][1], cells.means[0][0], cells.variances[0][0]
     (mpq(1,3), mpq(1,1), mpq(2,3))
     """
-    margins, law = as_margins(rows, cols), law_name(law)
-    if law == UNIFORM:
-        return CellMarginals(margins, law, uniform_cells(margins))
-    distinct, total = [(r, c) for r in set(margins.rows) for c in set(margins.cols)], margins.total
-    return CellMarginals(margins, law, {cell: HypergeometricCell(cell, total) for cell in distinct})
+    space, law = as_space(rows, cols, bounds, zero_diagonal), law_name(law)
+    space.require_tables()
+    method = _by_parts(space, law == UNIFORM) if space.is_bounded else _whole(space, law == UNIFORM)
+    return CellMarginals(space, law, carry_out("finding every cell's law", method))
+
+
+def _whole(space: Space, uniform: bool) -> Method[CellLaws]:
+    if not space.is_bounded and not (uniform and space.total):
+        rows, cols, total = space.rows, space.cols, space.total
+        law = cache(HypergeometricCell)
+        return Method(Cost(), lambda: lambda i, j: law(rows[i], cols[j], total))
+    if not space.is_bounded:
+        return best_method(tails.methods(space))
+    return best_method(_within_bounds(space, uniform or is_binary(space)), _QUICK_SECONDS)
+
+
+def _within_bounds(space: Space, uniform: bool) -> Iterator[Method[CellLaws]]:
+    yield from flows.methods(space, uniform)
+    if uniform:
+        yield from tails.methods(space)
+
+
+def _by_parts(space: Space, uniform: bool) -> Method[CellLaws]:
+    split = split_space(space, uniform)
+    methods = [_whole(part.space, uniform) for part in split.parts]
+    cost = in_turn(method.cost for method in methods)
+    return Method(cost, lambda: _assembled(split, [method.run() for method in methods]))
+
+
+def _assembled(split: Split, laws: list[CellLaws]) -> CellLaws:
+    moved, constant = cache(MovedCell), cache(lambda value: TailCell(value, 1, []))
+    # A line may be in several parts, but two lines share at most one.
+    in_rows, in_cols = (
+        defaultdict[int, dict[int, int]](dict),
+        defaultdict[int, dict[int, int]](dict),
+    )
+    for k, part in enumerate(split.parts):
+        for places, lines in ((in_rows, part.rows), (in_cols, part.cols)):
+            for own, line in enumerate(lines):
+                places[line][k] = own
+
+    def law(i: int, j: int) -> CellLaw:
+        for k in in_rows[i].keys() & in_cols[j].keys():
+            part, place = split.parts[k], (in_rows[i][k], in_cols[j][k])
+            return moved(laws[k](*place), part.base_at(*place), part.sign)
+        return constant(split.forced.get((i, j), 0))
+
+    return law

@@ -17,10 +17,11 @@ from tablelaw.exact.numbers import Rational, approximate, brief, counted
 from tablelaw.laws.law import Law
 from tablelaw.laws.origin import Origin
 from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import Cost
 from tablelaw.runtime.display import html_table, text_table
 from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.progress import track
-from tablelaw.truth.laws import TUPLE_CELL_NS, UNIFORM, Weights, as_tuples, law_name
+from tablelaw.truth.laws import UNIFORM, Weights, as_tuples, law_name
 
 WORD_KEY_NS, LONG_KEY_NS = 120, 4000  # finding and sorting one table's value
 _WORD_KEY_BYTES, _LONG_KEY_BYTES, _OUTCOME_BYTES = 64, 200, 250
@@ -180,12 +181,12 @@ def statistic_law(
 
 
 def _require_tally(measure: _ChiSquare | _Function, margins: Margins, weights: Weights) -> None:
-    nanoseconds = weights.nanoseconds_each + WORD_KEY_NS
+    nanoseconds = weights.each.seconds * 1e9 + WORD_KEY_NS
     if not measure.in_words:
-        nanoseconds += LONG_KEY_NS + TUPLE_CELL_NS * len(margins.rows) * len(margins.cols)
-    require_listing(Space(margins), weights.tables, nanoseconds_each=nanoseconds)
+        nanoseconds += LONG_KEY_NS + 60 * len(margins.rows) * len(margins.cols)
+    require_listing(Space(margins), weights.tables, Cost(0, nanoseconds / 1e9))
     keys = min(weights.tables, measure.most_keys or weights.tables)
-    each = (_WORD_KEY_BYTES if measure.in_words else _LONG_KEY_BYTES) + weights.bytes_each
+    each = (_WORD_KEY_BYTES if measure.in_words else _LONG_KEY_BYTES) + weights.each.memory
     require(f"tallying up to {counted(keys, 'value')}", memory=keys * each)
 
 

@@ -1,162 +1,215 @@
-"""A cell's law under the uniform law on tables, from counts alone.
+"""Cells' laws under the uniform law on tables, from counts alone.
 
-The tables with a_ij ≥ k are as many as those with k taken from row i and column j. That count is a
-polynomial in k, of degree (m−1)(n−1) at most, between the walls where some rows and some columns
-have equal totals. So a long stretch needs only a few counts.
+The tables with a_ij ≥ k are as many as those with k taken from row i, column j and the cell's
+bound. That count is a polynomial in k, of degree (m−1)(n−1) at most, between the walls where some
+rows and some columns have equal totals, but for cells that are full. So a long stretch needs only
+a few counts.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import accumulate, islice, pairwise, repeat
-from math import comb, prod
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache, lru_cache, partial
+from itertools import compress, islice, pairwise, product
+from math import prod
 
-from gmpy2 import mpq
-
+from tablelaw.enumerate.spaces.bounds import Bounds
 from tablelaw.enumerate.spaces.counting import sorted_margins
-from tablelaw.enumerate.spaces.counting.choice import count_checked, plan_count
+from tablelaw.enumerate.spaces.counting.choice import count_checked, count_tables, counting
+from tablelaw.enumerate.spaces.counting.completions import Completions
 from tablelaw.enumerate.spaces.counting.sides import Side, positive_side
 from tablelaw.enumerate.spaces.margins import Margins
-from tablelaw.exact.numbers import Rational
-from tablelaw.runtime.budget import fits, require
-from tablelaw.runtime.costs import seconds_for
-from tablelaw.runtime.progress import track
+from tablelaw.enumerate.spaces.methods import Method
+from tablelaw.enumerate.spaces.parts import Place
+from tablelaw.enumerate.spaces.space import Space
+from tablelaw.runtime.budget import fits
+from tablelaw.runtime.costs import NEVER, PYTHON_STEP, Cost
+from tablelaw.runtime.progress import showing_progress, track
+from tablelaw.truth.cell_laws import CellLaws, Stretch, TailCell, plain_support
 
-_CALL_NS = 20_000  # what the simplest count costs, with its planning
+Tail = Callable[[int, int, int], int]  # the tables with at least k in row i and column j
+Span = tuple[int, int, int]  # a stretch of k: its start, its stop, and the counts that it needs
+
+_COUNT_STEPS, _BOUNDED_COUNT_STEPS = 300, 30_000  # the simplest count, with its planning
+_CELL_BYTES = 2000
 _MOST_WALLS = 1 << 16
-
-Cell = tuple[int, int]  # a cell's row margin and column margin, which decide its law
-
-
-@dataclass(frozen=True)
-class _Stretch:
-    """A polynomial on the integers from `start` up to `stop`, known by its first values."""
-
-    start: int
-    stop: int
-    first: list[int]
-
-    def _differences(self) -> Iterator[int]:
-        values = self.first
-        while values:
-            yield values[0]
-            values = [b - a for a, b in pairwise(values)]
-
-    def values(self) -> list[int]:
-        if len(self.first) == self.stop - self.start:
-            return self.first
-        values: Iterator[int] = repeat(0)
-        for difference in reversed(list(self._differences())):
-            values = accumulate(values, initial=difference)
-        return list(islice(values, self.stop - self.start))
-
-    def sums(self) -> tuple[int, int]:
-        """Σ f(k) and Σ k f(k)."""
-        length = self.stop - self.start
-        if len(self.first) == length:
-            return sum(self.first), sum(k * f for k, f in enumerate(self.first, self.start))
-        plain = weighted = 0
-        for d, difference in enumerate(self._differences()):
-            plain += difference * comb(length, d + 1)
-            weighted += difference * (d * comb(length, d + 1) + (d + 1) * comb(length, d + 2))
-        return plain, weighted + self.start * plain
+_FEW_VALUES = 30
 
 
-class UniformCell:
-    """One cell's law: the number of tables, and of those with at least k in the cell."""
+def methods(space: Space) -> Iterator[Method[CellLaws]]:
+    """Cells with the same margins, and the same bounds in their lines, have the same law."""
+    like_row, like_col = first_alike(space), first_alike(space.transposed())
+    rows, cols = sorted(set(like_row)), sorted(set(like_col))
+    (memory, seconds), cells = counting(space).cost, len(rows) * len(cols)
+    steps = _BOUNDED_COUNT_STEPS if space.is_bounded else _COUNT_STEPS
+    each = seconds + PYTHON_STEP.seconds(steps + 10 * sum(space.shape))
+    least = Cost(memory + cells * _CELL_BYTES, cells * PYTHON_STEP.seconds(steps) + seconds)
+    spans = cache(partial(_spans, space))
 
-    def __init__(self, support: range, tables: int, tails: list[_Stretch]) -> None:
-        self.support, self._tables, self._tails = support, tables, tails
-        self.bits = tables.bit_length()
-        sums = [stretch.sums() for stretch in tails]
-        plain, weighted = sum(s for s, _ in sums), sum(s for _, s in sums)
-        self.mean: Rational = support.start + mpq(plain, tables)
-        square = support.start**2 + mpq(2 * weighted - plain, tables)
-        self.variance: Rational = square - self.mean**2
+    def laws(tail: Tail, by_rows: bool) -> CellLaws:
+        places = sorted(product(rows, cols), key=lambda place: place[not by_rows])
+        found = _laws(space, {place: spans(*place) for place in places}, tail)
+        return lambda i, j: found[like_row[i], like_col[j]]
 
-    def masses(self) -> tuple[list[int], int]:
-        tails = [self._tables, *(f for stretch in self._tails for f in stretch.values()), 0]
-        return [a - b for a, b in pairwise(tails)], self._tables
-
-
-def support(cell: Cell, total: int) -> range:
-    """The values that a cell can hold."""
-    return range(max(0, sum(cell) - total), min(cell) + 1)
-
-
-def uniform_cells(margins: Margins) -> dict[Cell, UniformCell]:
-    """The law of each distinct cell."""
-    rows, cols = positive_side(margins.rows), positive_side(margins.cols)
-    points = max(0, len(rows) - 1) * max(0, len(cols) - 1) + 1
-    cells = [(r, c) for r in sorted(set(margins.rows)) for c in sorted(set(margins.cols))]
-    stretches = {cell: _stretches(rows, cols, cell, points) for cell in cells}
-    counts = sum(needed for cell in cells for _, _, needed in stretches[cell])
-    tail, by_rows = _tail_counter(rows, cols, counts)
-    tables, laws = count_checked(rows, cols), {}
-    for cell in track(sorted(cells, key=lambda cell: cell[not by_rows]), "cells", len(cells)):
-        tails = [
-            _Stretch(start, stop, [tail(cell, start + t) for t in range(needed)])
-            for start, stop, needed in stretches[cell]
-        ]
-        laws[cell] = UniformCell(support(cell, margins.total), tables, tails)
-    return laws
+    by_counting = partial(laws, _tail_by_counting(space), True)
+    if not fits(*least):
+        yield Method(least, by_counting)
+        return
+    # Finding the walls is work too, so many cells are estimated from a few.
+    some = list(product(rows, cols))[:: cells // 50 + 1]
+    counts = sum(needed for place in some for _, _, needed in spans(*place)) * cells // len(some)
+    yield Method(Cost(least.memory, least.seconds + min(counts, NEVER) * each), by_counting)
+    if counts and not space.is_bounded:
+        for by_rows, (needs, lines) in (
+            (False, (space.rows, space.cols)),
+            (True, (space.cols, space.rows)),
+        ):
+            memory, seconds = sorted_margins.cost(positive_side(needs), positive_side(lines))
+            seconds = seconds * len(set(lines)) + PYTHON_STEP.seconds(counts * 5 * len(needs))
+            tail = _tail_by_recursion(needs, lines, by_rows)
+            yield Method(
+                Cost(least.memory + memory, least.seconds + seconds), partial(laws, tail, by_rows)
+            )
 
 
-def _stretches(rows: Side, cols: Side, cell: Cell, points: int) -> list[tuple[int, int, int]]:
-    """Each stretch of k above the least value: its start, its stop, and the counts it needs."""
-    values = support(cell, sum(rows))
+def first_alike(space: Space) -> list[int]:
+    """For each row, the first that is just like it."""
+    kinds: Sequence[Hashable] = space.rows
+    if space.is_bounded and space.common_cap is None:
+        kinds = list(zip(space.rows, space.caps, strict=True))
+    first: dict[Hashable, int] = {}
+    return [first.setdefault(kind, i) for i, kind in enumerate(kinds)]
+
+
+def _laws(space: Space, spans: dict[Place, list[Span]], tail: Tail) -> dict[Place, TailCell]:
+    tables = count_tables(space)
+    wanted = [
+        (*place, start + t)
+        for place, own in spans.items()
+        for start, _, needed in own
+        for t in range(needed)
+    ]
+    counts = []
+    for i, j, k in track(wanted, "counting the cells' tails", len(wanted)):
+        with showing_progress(None):
+            counts.append(tail(i, j, k))
+    found = iter(counts)
+    return {
+        place: TailCell(
+            own[0][0] - 1,
+            tables,
+            [Stretch(start, stop, list(islice(found, needed))) for start, stop, needed in own],
+        )
+        for place, own in spans.items()
+    }
+
+
+def _spans(space: Space, i: int, j: int) -> list[Span]:
+    """The stretches of k above the cell's least value."""
+    values = _support(space, i, j)
     start, stop = values.start + 1, values.stop
-    if stop - start <= points or _subsets(rows) * _subsets(cols) > _MOST_WALLS:
+    points = (len(space.rows) - space.rows.count(0) - 1) * (
+        len(space.cols) - space.cols.count(0) - 1
+    ) + 1
+    walls = _walls(space, i, j) if stop - start > max(points, 0) else None
+    if walls is None:
         return [(start, stop, stop - start)]
-    walls = {cell[0]}
-    for step in (*_without(rows, cell[0]), *(-col for col in _without(cols, cell[1]))):
-        walls |= {wall + step for wall in walls}
     ends = [start, *sorted(wall for wall in walls if start < wall < stop), stop]
     return [(a, b, min(b - a, points)) for a, b in pairwise(ends)]
+
+
+def _support(space: Space, i: int, j: int) -> range:
+    if not space.is_bounded:
+        return plain_support(space.rows[i], space.cols[j], space.total)
+    held = space.some_table()[i][j]
+
+    def farthest(beyond: int) -> int:
+        near = held
+        while abs(beyond - near) > 1:
+            middle = (near + beyond) // 2
+            if space.lowered(i, j, middle, closed=True).is_empty:
+                beyond = middle
+            else:
+                near = middle
+        return near
+
+    return range(farthest(-1), farthest(space.caps[i][j] + 1) + 1)
+
+
+def _walls(space: Space, i: int, j: int) -> set[int] | None:
+    """Each k at which a cut between row i and column j can be tight, unless they are too many."""
+    rows, cols = _without(space.rows, i), _without(space.cols, j)
+    if not space.is_bounded:
+        if _subsets(rows) * _subsets(cols) > _MOST_WALLS // 4:
+            return None
+        return _with_any_of({space.rows[i]}, [*rows, *(-col for col in cols)])
+    m, n = space.shape
+    binding = [
+        (a, b, cap)
+        for a, caps in enumerate(space.caps)
+        for b, cap in enumerate(caps)
+        if 0 < cap < min(space.rows[a], space.cols[b]) and (a, b) != (i, j)
+    ]
+    if 2 ** (m + n - 2 + len(binding) // 2) > _MOST_WALLS:
+        return None
+    walls: set[int] = set()
+    for inside in product((0, 1), repeat=m + n):
+        down, across = inside[:m], inside[m:]
+        if down[i] and not across[j]:
+            balance = sum(compress(space.rows, down)) - sum(compress(space.cols, across))
+            walls |= _with_any_of({balance}, [(across[b] - down[a]) * cap for a, b, cap in binding])
+    return walls
+
+
+def _with_any_of(sums: set[int], steps: list[int]) -> set[int]:
+    for step in filter(None, steps):
+        sums |= {value + step for value in sums}
+    return sums
 
 
 def _subsets(side: Side) -> int:
     return prod(repeats + 1 for repeats in Counter(side).values())
 
 
-def _without(side: Side, margin: int) -> Side:
-    at = side.index(margin)
+def _without(side: Side, at: int) -> Side:
     return side[:at] + side[at + 1 :]
 
 
-def _tail_counter(rows: Side, cols: Side, counts: int) -> tuple[Callable[[Cell, int], int], bool]:
-    """The cheaper way to `counts` tail counts, and whether it wants the cells row by row.
+def _tail_by_counting(space: Space) -> Tail:
+    most = space.common_cap
 
-    One recursion over sorted margins, begun at some column, holds every tail in that column.
-    """
-    plan = plan_count(rows, cols)
-    options = [((counts + 1) * (plan.nanoseconds + _CALL_NS), plan.memory, 0)]
-    if counts:
-        for way, (r, c) in ((1, (rows, cols)), (-1, (cols, rows))):
-            nanoseconds, memory = sorted_margins.cost(r, c)
-            options.append((plan.nanoseconds + nanoseconds * len(set(c)), memory, way))
-    nanoseconds, memory, way = min(
-        options, key=lambda option: (not fits(option[1], seconds_for(option[0], 10**9)), option)
-    )
-    require("finding every cell's law", memory, seconds_for(nanoseconds, 10**9))
+    def less(i: int, j: int, k: int) -> tuple[Side, Side]:
+        rows, cols = space.rows, space.cols
+        return (rows[i] - k, *_without(rows, i)), (cols[j] - k, *_without(cols, j))
 
-    def by_counting(cell: Cell, k: int) -> int:
-        r, c = cell
-        return count_checked((r - k, *_without(rows, r)), (c - k, *_without(cols, c)))
+    @cache
+    def with_common_cap(i: int, j: int, k: int) -> int:
+        return count_tables(Space(Margins(*less(i, j, k)), Bounds(most)))
 
-    if not way:
-        return by_counting, True
+    def tail(i: int, j: int, k: int) -> int:
+        if not space.is_bounded:
+            return count_checked(*less(i, j, k))
+        stop = min(space.rows[i], space.cols[j]) + 1
+        if most is None or stop > _FEW_VALUES * (most + 1):
+            return count_tables(space.lowered(i, j, k))
+        # Keep the one cap K: x^k + … + x^K is (x^k − x^(K+1)) / (1 − x^(K+1)) times 1 + … + x^K.
+        added, taken = (range(first, stop, most + 1) for first in (k, most + 1))
+        count = partial(with_common_cap, i, j)
+        return sum(map(count, added)) - sum(map(count, taken))
 
-    from tablelaw.enumerate.spaces.counting.completions import Completions
+    return tail
 
-    needs, lines = (rows, cols)[::way]
-    latest: dict[int, Completions] = {}
 
-    def by_recursion(cell: Cell, k: int) -> int:
-        need, line = cell[::way]
-        if line not in latest:
-            latest.clear()
-            latest[line] = Completions(needs, (line, *_without(lines, line)))
-        return latest[line].count((need - k, *_without(needs, need)))
+def _tail_by_recursion(needs: Side, lines: Side, by_rows: bool) -> Tail:
+    """One recursion over sorted margins, begun at some line, holds every tail in that line."""
 
-    return by_recursion, way < 0
+    @lru_cache(maxsize=1)
+    def begun_at(line: int) -> Completions:
+        return Completions(
+            positive_side(needs), (lines[line], *positive_side(_without(lines, line)))
+        )
+
+    def tail(i: int, j: int, k: int) -> int:
+        at, line = (j, i) if by_rows else (i, j)
+        return begun_at(line).count((needs[at] - k, *positive_side(_without(needs, at))))
+
+    return tail

@@ -6,6 +6,7 @@ from itertools import product
 from math import comb, factorial
 from pathlib import Path
 
+import gmpy2
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,9 +23,9 @@ from tablelaw.enumerate.spaces.counting import (
     sorted_margins,
     two_rows,
 )
-from tablelaw.enumerate.spaces.counting.choice import METHODS
-from tablelaw.enumerate.spaces.counting.sides import NEVER, count_bound, positive_side
+from tablelaw.enumerate.spaces.counting.sides import count_bound, positive_side
 from tablelaw.enumerate.spaces.margins import all_margins
+from tablelaw.runtime.costs import NEVER
 
 KNOWN = json.loads(Path(__file__).with_name("known_counts.json").read_text())["cases"]
 
@@ -66,7 +67,8 @@ def test_every_small_instance():
 
 @given(sides((2, 5), (2, 5), 1))
 def test_each_method_matches_the_slow_count(margins):
-    applicable = [method for method, _ in METHODS if method.cost(*margins)[0] < NEVER]
+    methods = (two_rows, residues, power_sums, roots_of_unity, sorted_margins)
+    applicable = [method for method in methods if method.cost(*margins).seconds < NEVER]
     assert len(applicable) == 4
     assert {method.count(*margins) for method in applicable} == {slow_count(*margins)}
     assert count_bound(*margins) >= slow_count(*margins)
@@ -101,6 +103,11 @@ def test_closed_forms():
     assert count_tables([t] * 3, [t] * 3) == sum(comb(t + k, 4) for k in (2, 3, 4))  # MacMahon
     assert count_tables([1] * 100, [1] * 100) == factorial(100)
     assert count_tables([t, t + 1], [7, 2 * t - 6]) == 8
+    assert count_tables([50000] * 2, [1] * 100000) == gmpy2.comb(100000, 50000)
+    assert count_tables([50001] * 2, [1] * 100000 + [2]) == sum(
+        gmpy2.comb(100000, 50001 - k) for k in range(3)
+    )
+    assert count_tables([2] * 40, [1] * 80) == factorial(80) // 2**40
     assert count_tables([], []) == count_tables([0, 0], []) == 1
 
 

@@ -15,6 +15,7 @@ from tablelaw import (
     table_law,
 )
 from tablelaw.enumerate.spaces.counting import sorted_margins
+from tablelaw.runtime.costs import Cost
 
 CASES = [
     Margins((2, 2), (2, 2)),
@@ -71,7 +72,9 @@ def test_marginals(margins, law):
 
 @pytest.mark.parametrize("side", [3, 4])
 def test_marginals_by_recursion(side, monkeypatch):
-    monkeypatch.setattr(sorted_margins, "cost", lambda r, c: (0 if len(r) == side else 10**12, 0))
+    monkeypatch.setattr(
+        sorted_margins, "cost", lambda r, c: Cost(0, -1 if len(r) == side else 10**3)
+    )
     margins = CASES[4]
     cells = cell_marginals(margins)
     for i, j in np.ndindex(margins.shape):

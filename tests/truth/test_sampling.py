@@ -6,11 +6,13 @@ from math import comb
 import numpy as np
 import pytest
 from scipy.stats import chisquare
+from spaces import assert_fits
 
 from tablelaw import (
     InputError,
     Margins,
     OverBudget,
+    as_space,
     cell_marginals,
     count_tables,
     iter_tables,
@@ -18,32 +20,38 @@ from tablelaw import (
     table_law,
 )
 from tablelaw.enumerate.spaces.counting.completions import Completions
-from tablelaw.enumerate.spaces.counting.sides import NEVER
-from tablelaw.truth import by_cycles, by_recursion, by_rejection, hypergeometric, sampling
+from tablelaw.enumerate.spaces.methods import UNAVAILABLE
+from tablelaw.truth import (
+    by_bisection,
+    by_box,
+    by_cycles,
+    by_recursion,
+    by_rejection,
+    drawing_plans,
+    hypergeometric,
+)
 from tablelaw.truth.laws import as_tuples
 
 METHODS = {
-    "recursion": ("uniform", lambda r, c: sampling._by_recursion(r, c, 1)),
-    "bisection": ("uniform", lambda r, c: sampling._by_bisection(r, c, 1)),
-    "rejection": ("uniform", lambda r, c: by_rejection.offer(r, c, 1, NEVER)),
-    "cycles": ("uniform", lambda r, c: by_cycles.offer(r, c, 1)),
-    "shuffling": ("hypergeometric", lambda r, c: hypergeometric.offers(r, c, 1)[0]),
-    "variates": ("hypergeometric", lambda r, c: hypergeometric.offers(r, c, 1)[1]),
+    "recursion": ("uniform", lambda r, c: by_recursion.method(r, c, 1)),
+    "bisection": ("uniform", lambda r, c: by_bisection.method(as_space(r, c), 1)),
+    "rejection": ("uniform", lambda r, c: by_rejection.method(r, c, 1, UNAVAILABLE)),
+    "box": ("uniform", lambda r, c: by_box.method(as_space(r, c), 1, UNAVAILABLE)),
+    "cycles": ("uniform", lambda r, c: by_cycles.method(r, c, 1)),
+    "shuffling": ("hypergeometric", lambda r, c: hypergeometric.methods(r, c, 1)[0]),
+    "variates": ("hypergeometric", lambda r, c: hypergeometric.methods(r, c, 1)[1]),
 }
-
-
-def assert_fits(draws, law):
-    seen = Counter(draws)
-    assert set(seen) <= set(law)
-    expected = [len(draws) * p for p in law.approximations()]
-    assert chisquare([seen[outcome] for outcome in law], expected).pvalue > 1e-4
 
 
 @pytest.mark.parametrize("way", [1, -1])
 @pytest.mark.parametrize("name", METHODS)
 def test_each_method_draws_from_its_law(name, way, monkeypatch):
-    law, offer = METHODS[name]
-    monkeypatch.setattr(sampling, "_best_offer", lambda r, c, *_: offer(*(r, c)[::way]))
+    law, method = METHODS[name]
+
+    def chosen(margins, *_):
+        return way < 0, method(*(margins.rows, margins.cols)[::way])
+
+    monkeypatch.setattr(drawing_plans, "_on_sorted_margins", chosen)
     margins = Margins((5, 0, 1, 2), (2, 6, 0))
     assert_fits(
         as_tuples(sample_tables(margins, size=1500, seed=1, law=law)), table_law(margins, law=law)
@@ -83,7 +91,7 @@ def test_indices_of_several_words_give_the_exact_cell_law():
     "margins", [Margins((4, 5, 6), (3, 6, 6)), Margins((1, 1, 1), (1, 2))], ids=repr
 )
 def test_cycles_of_every_length(margins):
-    draw = by_cycles.offer(margins.rows, margins.cols, 1).prepare()
+    draw = by_cycles.method(margins.rows, margins.cols, 1).run()
     tables = draw(np.random.default_rng(6), 4000).reshape(-1, *margins.shape)
     assert_fits(as_tuples(tables), table_law(margins))
 

@@ -1,12 +1,12 @@
-"""Which counting method to use. Estimates come from operation counts, so the choice repeats.
+"""Which counting method to use. Estimates come from operation counts, so a refusal repeats."""
 
-A method is a module with `count(rows, cols)`, and `cost(rows, cols)` in nanoseconds and bytes.
-"""
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from itertools import islice
+from math import prod
 
-from collections.abc import Iterable
-from functools import lru_cache
-from types import ModuleType
-from typing import NamedTuple
+from gmpy2 import comb, fac
 
 from tablelaw.enumerate.spaces.bounds import BoundsLike
 from tablelaw.enumerate.spaces.counting import (
@@ -16,36 +16,20 @@ from tablelaw.enumerate.spaces.counting import (
     sorted_margins,
     two_rows,
 )
-from tablelaw.enumerate.spaces.counting.partial_tables import PartialTables
-from tablelaw.enumerate.spaces.counting.sides import NEVER, Side, simplified
+from tablelaw.enumerate.spaces.counting.sides import Side, positive_side, simplified
 from tablelaw.enumerate.spaces.margins import Lines
-from tablelaw.enumerate.spaces.space import SpaceLike, as_space
+from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out, in_turn
+from tablelaw.enumerate.spaces.parts import split_space
+from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.runtime.budget import fits, require
-from tablelaw.runtime.costs import seconds_for
-from tablelaw.runtime.errors import OverBudget
+from tablelaw.runtime.costs import Cost, product_seconds
+from tablelaw.runtime.short_loops import spares_compiler
 
-# Each method, and whether it matters which side it takes as the rows.
-METHODS = (
-    (two_rows, False),
-    (residues, False),
-    (power_sums, False),
-    (roots_of_unity, True),
-    (sorted_margins, True),
-)
-_GOOD_ENOUGH_NS = 500_000  # below this, estimating the other methods would not pay
+# Below these times, estimating the other methods would not pay.
+_GOOD_ENOUGH, _GOOD_ENOUGH_WITH_BOUNDS = 0.0005, 0.05
+_ESTIMATING_SECONDS = 0.005  # for one recursion
+_FEW_HANDS = 30
 _TINY_CELLS = 16  # counts of shapes up to this are remembered, since fibers repeat them
-
-
-class Plan(NamedTuple):
-    nanoseconds: int
-    memory: int
-    method: ModuleType
-    rows: Side
-    cols: Side
-
-    @property
-    def seconds(self) -> float:
-        return seconds_for(self.nanoseconds, 10**9)
 
 
 def count_tables(
@@ -65,9 +49,10 @@ def count_tables(
     90
     """
     space = as_space(rows, cols, bounds, zero_diagonal)
-    if space.is_bounded:
-        return 0 if space.is_empty else PartialTables(space).count
-    return count_checked(space.rows, space.cols)
+    if not space.is_bounded:
+        return count_checked(space.rows, space.cols)
+    m, n = space.shape
+    return carry_out(f"counting {m}×{n} tables with these margins and bounds", counting(space))
 
 
 def count_checked(rows: Iterable[int], cols: Iterable[int]) -> int:
@@ -81,29 +66,99 @@ def count_checked(rows: Iterable[int], cols: Iterable[int]) -> int:
 
 
 def _count(rows: Side, cols: Side) -> int:
-    plan = _cheapest(rows, cols)
-    work = f"counting {len(rows)}×{len(cols)} tables with these margins"
-    if plan.nanoseconds >= NEVER:
-        raise OverBudget(f"{work} is out of reach: every method needs more than 1e21 s")
-    require(work, plan.memory, plan.seconds)
-    return int(plan.method.count(plan.rows, plan.cols))
+    plain = best_method(_plain_methods(rows, cols), _GOOD_ENOUGH)
+    best = _best_with_compiled(plain, rows, cols)
+    require(f"counting {len(rows)}×{len(cols)} tables with these margins", *best.cost)
+    if best is not plain and fits(*plain.cost) and spares_compiler(plain.cost.seconds):
+        return plain.run()
+    return best.run()
 
 
 remembered_count = lru_cache(maxsize=1 << 14)(_count)
 
 
-def plan_count(rows: Iterable[int], cols: Iterable[int]) -> Plan:
-    """How these margins would be counted, and at what cost."""
+def count_cost(rows: Iterable[int], cols: Iterable[int]) -> Cost:
+    """Of counting these margins, without bounds."""
     r, c = simplified(rows, cols)
-    return _cheapest(r, c) if len(r) > 1 else Plan(0, 0, two_rows, r, c)
+    if len(r) < 2:
+        return Cost()
+    return _best_with_compiled(best_method(_plain_methods(r, c), _GOOD_ENOUGH), r, c).cost
 
 
-def _cheapest(rows: Side, cols: Side) -> Plan:
-    plans = []
-    for method, either_side in METHODS:
-        for sides in [(rows, cols), (cols, rows)][: 1 + either_side]:
-            nanoseconds, memory = method.cost(*sides)
-            plans.append(Plan(nanoseconds, memory, method, *sides))
-            if nanoseconds < _GOOD_ENOUGH_NS:
-                return plans[-1]
-    return min(plans, key=lambda plan: (not fits(plan.memory, plan.seconds), plan.nanoseconds))
+def counting(space: Space) -> Method[int]:
+    """How the space would be counted."""
+    if not space.is_bounded:
+        sides = space.rows, space.cols
+        return Method(count_cost(*sides), partial(count_checked, *sides))
+    if space.is_empty:
+        return Method(Cost(), lambda: 0)
+    methods = [_part_counting(part.space) for part in split_space(space).parts]
+    return Method(in_turn(m.cost for m in methods), lambda: prod(m.run() for m in methods))
+
+
+def _part_counting(space: Space) -> Method[int]:
+    if not space.is_bounded:
+        return counting(space)
+    return best_method(bounded_methods(space), _GOOD_ENOUGH_WITH_BOUNDS)
+
+
+def _plain_methods(rows: Side, cols: Side) -> Iterator[Method[int]]:
+    """Those that need no compiler."""
+    if cols[-1] == 1:
+        bits = len(cols) * len(rows).bit_length()
+        cost = Cost(bits, product_seconds(bits.bit_length(), bits, bits))
+        yield Method(cost, partial(multinomial, rows))
+    for method in (two_rows, residues, power_sums):
+        yield Method(method.cost(rows, cols), partial(method.count, rows, cols))
+
+
+def _best_with_compiled(plain: Method[int], rows: Side, cols: Side) -> Method[int]:
+    if plain.cost.seconds < _GOOD_ENOUGH:
+        return plain
+    compiled = [
+        Method(method.cost(*sides), partial(method.count, *sides))
+        for method in (roots_of_unity, sorted_margins)
+        for sides in ((rows, cols), (cols, rows))
+    ]
+    return best_method([plain, *compiled])
+
+
+def bounded_methods(space: Space) -> Iterator[Method[int]]:
+    """For positive margins. The methods that are quickest to estimate come first."""
+    from tablelaw.enumerate.spaces.counting import bounded_residues
+    from tablelaw.enumerate.spaces.recursion.paths import counts_by_recursion
+
+    rows, cols, most = positive_side(space.rows), positive_side(space.cols), space.common_cap
+    quick = []
+    if most is not None:
+        quick.append(
+            Method(power_sums.cost(rows, cols), partial(power_sums.count, rows, cols, most))
+        )
+        for sides in ((rows, cols, most), (cols, rows, most)):
+            quick.append(Method(roots_of_unity.cost(*sides), partial(roots_of_unity.count, *sides)))
+    if most != 1:
+        for turned in (space, space.transposed()):
+            quick.append(
+                Method(bounded_residues.cost(turned), partial(bounded_residues.count, turned))
+            )
+    others = counts_by_recursion(space)
+    if quick and min(method.cost.seconds for method in quick) < _ESTIMATING_SECONDS:
+        yield best_method(quick)
+    else:
+        yield best_method([*quick, *islice(others, 1)])
+    yield from others
+
+
+def multinomial(parts: Iterable[int]) -> int:
+    """The ways to deal distinct things into hands of these sizes."""
+    total, *others = sorted(parts, reverse=True)
+    if len(others) > _FEW_HANDS and total < sum(others):
+        return int(
+            fac(total + sum(others))
+            // prod(fac(k) ** n for k, n in Counter([total, *others]).items())
+        )
+    ways = 1
+    for part in others:
+        total += part
+        ways *= comb(total, part)
+    return int(ways)

@@ -9,7 +9,6 @@ lexicographic order from the last place, and the number is a sum with one term f
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
@@ -20,8 +19,10 @@ from tablelaw.enumerate.spaces.counting.sides import (
     positive_side,
     prefix_counts,
 )
-from tablelaw.runtime.compiled import compiled, inlined
+from tablelaw.enumerate.spaces.words import WordArray
+from tablelaw.runtime.costs import COMPILED_STEP
 from tablelaw.runtime.progress import track
+from tablelaw.runtime.short_loops import loop_for, loop_helper
 
 LIMB_MASK = 2**LIMB_BITS - 1
 _ADDITIONS_PER_CALL = 5 * 10**7  # between returns to Python, where Ctrl-C is noticed
@@ -43,11 +44,15 @@ class Completions:
 
         lacking = np.concatenate([[0], *(np.arange(1, col + 1) for col in reversed(cols))])
         needs, bounds = np.zeros(m, np.int64), np.array(rows)
-        step = _ADDITIONS_PER_CALL // (m * limbs * (min(rows[-1], max(cols)) + 1)) + 1
+        each = m * limbs * (min(rows[-1], max(cols)) + 1)
+        step, fill = (
+            _ADDITIONS_PER_CALL // each + 1,
+            loop_for(_fill, COMPILED_STEP.seconds(vectors * each * 2)),
+        )
         starts = range(1, vectors, step)
         for start in track(starts, "counting partial tables", len(starts)):
             stop = min(start + step, vectors)
-            _fill(self.counts, self.offsets, bounds, lacking, needs, start, stop)
+            fill(self.counts, self.offsets, bounds, lacking, needs, start, stop)
 
     def count(self, rows: Iterable[int]) -> int:
         """The count for lowered `rows`, with the same total taken from the leading columns."""
@@ -56,17 +61,24 @@ class Completions:
         return sum(limb << (LIMB_BITS * k) for k, limb in enumerate(limbs))
 
 
-@inlined
-def lowered(needs: Any, offsets: Any, number: int, place: int, value: int) -> tuple[int, int]:
+@loop_helper
+def lowered(
+    needs: WordArray, offsets: WordArray, number: int, place: int, value: int
+) -> tuple[int, int]:
     """The vector's number, and the row's place, once the row at `place` falls below `value`."""
     while place and needs[place - 1] == value:
         place -= 1
     return number - offsets[place, value] + offsets[place, value - 1], place
 
 
-@compiled
 def _fill(
-    counts: Any, offsets: Any, bounds: Any, lacking: Any, needs: Any, start: int, stop: int
+    counts: WordArray,
+    offsets: WordArray,
+    bounds: WordArray,
+    lacking: WordArray,
+    needs: WordArray,
+    start: int,
+    stop: int,
 ) -> None:
     """Fill in the vectors numbered from `start`. `needs` holds the one just before."""
     m, limbs = len(needs), counts.shape[2]

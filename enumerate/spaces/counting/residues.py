@@ -19,15 +19,16 @@ from functools import lru_cache
 from itertools import accumulate, combinations, groupby, pairwise
 from math import comb, prod
 from operator import add, mul
-from typing import Any
 
 import gmpy2
 
-from tablelaw.enumerate.spaces.counting.sides import NEVER, Side
+from tablelaw.enumerate.spaces.counting.sides import Side
 from tablelaw.enumerate.spaces.margins import compositions
+from tablelaw.enumerate.spaces.methods import UNAVAILABLE
+from tablelaw.runtime.costs import PYTHON_STEP, Cost
 from tablelaw.runtime.progress import track
 
-PRODUCT_NS = 160  # one multiplication and addition of short integers
+_PRODUCT_STEPS = 1.6  # one multiplication and addition of short integers
 _STEP_PRODUCTS = 30  # the bookkeeping of one step, in products
 _MOST_ROWS = 8
 
@@ -35,12 +36,12 @@ _MOST_ROWS = 8
 _Stage = tuple[list[int], list[slice]]
 
 
-def cost(rows: Side, cols: Side) -> tuple[int, int]:
+def cost(rows: Side, cols: Side) -> Cost:
     m, n = len(rows), len(cols)
     if not 3 <= m <= _MOST_ROWS or n > 100:
-        return NEVER, 0
+        return UNAVAILABLE
     degree = (m - 1) * (n - 1)
-    terms = comb(degree + m - 2, m - 2) // (m - 1) ** 2 + 1
+    terms = expansion_terms(m, n)
     deals = prod(comb(repeats + 2, 2) for repeats in Counter(cols).values())
     steps = deals * (m - 1) * (m - 2) * comb(n // 3 + m - 3, m - 3) // 6
     words = degree * rows[-1].bit_length() // 64
@@ -48,7 +49,13 @@ def cost(rows: Side, cols: Side) -> tuple[int, int]:
     hands = comb(n + m - 1, m - 1)
     products += hands * (terms * m * n // 4 + _STEP_PRODUCTS)
     subsets = prod(repeats + 1 for repeats in Counter(cols).values())
-    return PRODUCT_NS * products, (subsets * m + hands) * terms * (60 + 4 * words)
+    memory = (subsets * m + hands) * terms * (60 + 4 * words)
+    return Cost(memory, _PRODUCT_STEPS * PYTHON_STEP.seconds(products))
+
+
+def expansion_terms(m: int, n: int) -> int:
+    """About how many of the T[e] are not zero."""
+    return comb((m - 1) * (n - 1) + m - 2, m - 2) // (m - 1) ** 2 + 1
 
 
 def count(rows: Side, cols: Side) -> int:
@@ -56,7 +63,7 @@ def count(rows: Side, cols: Side) -> int:
     # The root's columns may not exceed it, so the smallest row leaves the fewest terms.
     most_at_root = sum(total <= rows[0] for total in accumulate(cols))
     deals = [sizes for sizes in compositions(n, m) if sizes[-1] <= most_at_root]
-    binomials = _Binomials((m - 1) * (n - 1))
+    binomials = BinomialLines((m - 1) * (n - 1))
     return int(
         sum(
             _sum_over_deals(rows, cols, sizes, binomials)
@@ -65,30 +72,32 @@ def count(rows: Side, cols: Side) -> int:
     )
 
 
-class _Binomials(dict[int, list[Any]]):
+class BinomialLines(dict[int, list[int]]):
     """For each top, which may be negative, its binomial coefficients up to a degree."""
 
     def __init__(self, degree: int) -> None:
         self.degree = degree
 
-    def __missing__(self, top: int) -> list[Any]:
+    def __missing__(self, top: int) -> list[int]:
         line = self[top] = [gmpy2.mpz(1)]
         for k in range(self.degree):
             line.append(line[-1] * (top - k) // (k + 1))
         return line
 
 
-def _sum_over_deals(rows: Side, cols: Side, sizes: tuple[int, ...], binomials: _Binomials) -> Any:
+def _sum_over_deals(
+    rows: Side, cols: Side, sizes: tuple[int, ...], binomials: BinomialLines
+) -> int:
     """Place the rows one at a time, merging the partial residues that have the same future."""
     m, root = len(rows), rows[0]
-    coefficients, stages = _expansion(sizes)
+    coefficients, stages = expansion(sizes)
     if not coefficients:
         return 0
     others = tuple(range(1, m))
     # A state is the rows that may come next, the rows still to place and the columns left.
     states = {(others, others, cols): coefficients}
     for size, (exponents, runs) in zip(sizes, stages, strict=False):
-        following: dict[tuple[Side, Side, Side], list[Any]] = {}
+        following: dict[tuple[Side, Side, Side], list[int]] = {}
         for (candidates, unplaced, left), values in states.items():
             for row in candidates:
                 at = unplaced.index(row)
@@ -130,7 +139,7 @@ def _remainders(cols: Side, dealt: int) -> list[tuple[Side, int, int]]:
 
 
 @lru_cache(maxsize=256)
-def _expansion(sizes: tuple[int, ...]) -> tuple[list[Any], list[_Stage]]:
+def expansion(sizes: tuple[int, ...]) -> tuple[list[int], list[_Stage]]:
     """T[e], the coefficient of Π z_i^(−1−e_i) in Π_i Π_{k≠i} (z_i − z_k)^(−n_i).
 
     The expansion has z_1 ≫ z_2 ≫ … and z_m = 0. Exponents are packed as the digits of one integer,
@@ -151,7 +160,7 @@ def _expansion(sizes: tuple[int, ...]) -> tuple[list[Any], list[_Stage]]:
                     packed += shift
             terms = product
     keys = sorted(packed for packed in terms if packed % base)
-    coefficients = [gmpy2.mpz(terms[packed]) for packed in keys]
+    coefficients: list[int] = [gmpy2.mpz(terms[packed]) for packed in keys]
     stages = []
     for _ in range(m - 1):
         exponents = [packed % base - 1 for packed in keys]

@@ -6,7 +6,6 @@ q. It stands for q rotations, and is weighted down by its repeated roots and its
 
 from collections import Counter
 from itertools import accumulate, repeat
-from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -14,6 +13,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from tablelaw.enumerate.spaces.counting.sides import Side
+from tablelaw.enumerate.spaces.words import Intrinsic, WordArray
 from tablelaw.runtime.compiled import compiled
 from tablelaw.runtime.progress import track
 
@@ -22,7 +22,7 @@ _PRODUCTS_PER_CALL = 2 * 10**7  # between returns to Python, where Ctrl-C is not
 
 
 def sum_over_points(
-    rows: Side, cols: Side, primes: list[int], roots: list[int], products: int
+    rows: Side, cols: Side, most: int, primes: list[int], roots: list[int], products: int
 ) -> list[int]:
     """The weighted sum modulo each prime. `products` estimates the work, to show progress."""
     m, q = len(rows), rows[-1] + 1
@@ -39,7 +39,16 @@ def sum_over_points(
     complete[:, 0] = monomials[0] = weights[0] = powers[0]
     path = np.zeros((m + 1, 4), np.int64)
     sums = np.zeros(len(primes), np.int64)
-    constants = (np.array(primes), inverses, powers, reciprocals, margins, np.array(cols), *lattice)
+    constants = (
+        np.array(primes),
+        inverses,
+        powers,
+        reciprocals,
+        margins,
+        np.array(cols),
+        most,
+        *lattice,
+    )
     quota = _PRODUCTS_PER_CALL // len(primes) + 1
     depth, calls = 1, products // quota + 1
     for _ in track(repeat(None), "summing over roots of unity", calls):
@@ -53,7 +62,7 @@ def _powers(root: int, q: int, p: int) -> list[int]:
     return list(accumulate(range(q - 1), lambda power, _: power * root % p, initial=_RADIX % p))
 
 
-def _subset_lattice(rows: Side) -> tuple[Any, Any, Any, Any]:
+def _subset_lattice(rows: Side) -> tuple[WordArray, WordArray, WordArray, WordArray]:
     """The distinct margins, and the sub-multisets of the rows, numbered in order of size.
 
     Then come where each size starts among the subsets and among the edges, and the edges:
@@ -71,38 +80,53 @@ def _subset_lattice(rows: Side) -> tuple[Any, Any, Any, Any]:
     return np.array(list(repeats)), starts, np.searchsorted(subsets, starts), edges
 
 
-@intrinsic
-def _high_word(_context: Any, _a: Any, _b: Any) -> Any:
-    def generate(_target: Any, builder: Any, _signature: Any, factors: Any) -> Any:
+def _product_word(shift: int) -> Intrinsic:
+    """One half of a 128-bit product, which unlike a product of words has no overflow."""
+
+    def generate(
+        _target: object, builder: ir.IRBuilder, _types: object, factors: list[ir.Value]
+    ) -> ir.Value:
         wide = ir.IntType(128)
         product = builder.mul(*(builder.sext(factor, wide) for factor in factors))
-        return builder.trunc(builder.ashr(product, wide(64)), ir.IntType(64))
+        return builder.trunc(builder.ashr(product, wide(shift)), ir.IntType(64))
 
     return types.int64(types.int64, types.int64), generate
 
 
+@intrinsic
+def _high_word(_context: object, _a: object, _b: object) -> Intrinsic:
+    return _product_word(64)
+
+
+@intrinsic
+def _low_word(_context: object, _a: object, _b: object) -> Intrinsic:
+    return _product_word(0)
+
+
 @compiled
-def _times(a: int, b: int, p: int, inverse: int) -> Any:
+def _times(a: int, b: int, p: int, inverse: int) -> int:
     """ab / 2^64 modulo p, between −p and p if either factor is."""
-    return _high_word(a, b) - _high_word(a * b * inverse, p)
+    reduced: int = _high_word(a, b) - _high_word(_low_word(_low_word(a, b), inverse), p)
+    return reduced
 
 
 @compiled
 def _search(
-    primes: Any,
-    inverses: Any,
-    powers: Any,
-    reciprocals: Any,
-    margins: Any,
-    cols: Any,
-    subset_starts: Any,
-    edge_starts: Any,
-    edges: Any,
-    complete: Any,
-    monomials: Any,
-    weights: Any,
-    path: Any,
-    sums: Any,
+    primes: WordArray,
+    inverses: WordArray,
+    powers: WordArray,
+    reciprocals: WordArray,
+    margins: WordArray,
+    cols: WordArray,
+    most: int,
+    subset_starts: WordArray,
+    edge_starts: WordArray,
+    edges: WordArray,
+    complete: WordArray,
+    monomials: WordArray,
+    weights: WordArray,
+    path: WordArray,
+    sums: WordArray,
     depth: int,
     quota: int,
 ) -> int:
@@ -130,10 +154,19 @@ def _search(
             weights[depth, k] = _times(
                 weights[depth - 1, k], reciprocals[repeats, k], primes[k], inverses[k]
             )
+        beyond = t * (most + 1) % q
         for c in range(1, complete.shape[1]):
             for k in range(lanes):
                 raised = _times(complete[depth, c - 1, k], powers[t, k], primes[k], inverses[k])
                 complete[depth, c, k] = complete[depth - 1, c, k] + raised
+            if c > most:
+                for k in range(lanes):
+                    complete[depth, c, k] -= _times(
+                        complete[depth - 1, c - most - 1, k],
+                        powers[beyond, k],
+                        primes[k],
+                        inverses[k],
+                    )
         for v in range(len(margins)):
             exponents[v] = (q - t) * margins[v] % q
         for subset in range(subset_starts[depth], subset_starts[depth + 1]):

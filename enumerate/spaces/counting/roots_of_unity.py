@@ -5,6 +5,8 @@ q. So the count is the mean of x^(−r) Π_j h_{c_j}(x) over all m-tuples of q-t
 product is symmetric and the whole has degree 0, so the sum needs one point for each multiset of
 roots up to rotation, about q^(m−1)/m! of them, and next to no memory. Averaging x^(−r) over the
 orders of a multiset gives a monomial symmetric polynomial, built up over the subsets of the rows.
+
+With one bound on all cells, the truncated h is still symmetric, and the same holds.
 """
 
 from collections import Counter
@@ -13,30 +15,27 @@ from math import comb, factorial, prod
 
 from gmpy2 import is_prime
 
-from tablelaw.enumerate.spaces.counting.sides import (
-    COMPILED_START_NS,
-    NEVER,
-    Side,
-    count_bits,
-    count_bound,
-)
+from tablelaw.enumerate.spaces.counting.sides import Side, count_bits, count_bound
+from tablelaw.enumerate.spaces.methods import COMPILED_CALL_SECONDS, UNAVAILABLE
+from tablelaw.runtime.costs import COMPILED_STEP, PYTHON_STEP, Cost
 
-PRODUCT_PS = 1500  # one modular product, in picoseconds
-_SETUP_NS = 150  # one entry of the tables that are made beforehand
+_PRODUCT_STEPS = 1.5  # one modular product
 PRIME_BITS = 57  # leaves room to add 64 residues before reducing
 _MOST_ROWS, _MOST_MARGIN = 60, 10**6
 
 
-def cost(rows: Side, cols: Side) -> tuple[int, int]:
-    if len(rows) > _MOST_ROWS or rows[-1] > _MOST_MARGIN:
-        return NEVER, 0
+def cost(rows: Side, cols: Side, most: int | None = None) -> Cost:
+    per_row = 1 if most is None else 2  # residues that each row adds to a sum
+    if per_row * len(rows) > _MOST_ROWS or rows[-1] > _MOST_MARGIN:
+        return UNAVAILABLE
     primes = count_bits(rows, cols) // PRIME_BITS + 1
     repeats = Counter(rows).values()
     subsets = prod(k + 1 for k in repeats)
     setup = subsets * len(repeats) + rows[-1] * primes
-    return (
-        COMPILED_START_NS + _products(rows, cols) * primes * PRODUCT_PS // 1000 + _SETUP_NS * setup,
+    seconds = COMPILED_STEP.seconds(_products(rows, cols) * primes * per_row) * _PRODUCT_STEPS
+    return Cost(
         60 * setup + 8 * primes * (subsets + (len(rows) + 1) * cols[-1]),
+        COMPILED_CALL_SECONDS + seconds + PYTHON_STEP.seconds(2 * setup),
     )
 
 
@@ -53,7 +52,7 @@ def _products(rows: Side, cols: Side) -> int:
     return work + nodes * len(cols)
 
 
-def count(rows: Side, cols: Side) -> int:
+def count(rows: Side, cols: Side, most: int | None = None) -> int:
     from tablelaw.enumerate.spaces.counting.roots_kernel import sum_over_points
 
     q, bound = rows[-1] + 1, count_bound(rows, cols)
@@ -63,7 +62,7 @@ def count(rows: Side, cols: Side) -> int:
         primes.append(next(candidates))
         modulus *= primes[-1]
     roots = [_primitive_root_of_unity(q, p) for p in primes]
-    sums = sum_over_points(rows, cols, primes, roots, _products(rows, cols))
+    sums = sum_over_points(rows, cols, most or cols[-1], primes, roots, _products(rows, cols))
     total = sum(
         residue * (modulus // p) * pow(modulus // p, -1, p)
         for residue, p in zip(sums, primes, strict=True)

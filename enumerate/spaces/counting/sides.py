@@ -7,8 +7,6 @@ from math import comb, prod
 Side = tuple[int, ...]  # positive margins in ascending order
 
 LIMB_BITS = 62  # of the counts that the compiled recursion keeps
-NEVER = 10**30  # the cost, in nanoseconds, of a method that does not apply
-COMPILED_START_NS = 5_000_000  # charged to compiled methods, so that small jobs never load numba
 
 
 def positive_side(margins: Iterable[int]) -> Side:

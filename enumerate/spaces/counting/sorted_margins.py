@@ -5,28 +5,31 @@ It keeps the count of every partial table, so sampling and cell marginals use it
 """
 
 from tablelaw.enumerate.spaces.counting.sides import (
-    COMPILED_START_NS,
     LIMB_BITS,
-    NEVER,
     Side,
     count_bits,
     count_bound,
     prefix_counts,
 )
+from tablelaw.enumerate.spaces.methods import COMPILED_CALL_SECONDS, UNAVAILABLE
+from tablelaw.runtime.costs import COMPILED_STEP, Cost
 
-ADDITION_PS = 2000  # one limb added, in picoseconds, with its share of cache misses
-_MOST_TOTAL = 10**5
+_ADDITION_STEPS = 2  # one limb added, with its share of cache misses
+_MOST_TOTAL, _MOST_ROWS = 10**5, 2000
 
 
-def cost(rows: Side, cols: Side) -> tuple[int, int]:
-    if sum(rows) > _MOST_TOTAL:
-        return NEVER, 0
+def cost(rows: Side, cols: Side) -> Cost:
+    if sum(rows) > _MOST_TOTAL or len(rows) > _MOST_ROWS:
+        return UNAVAILABLE
     states = sum(prefix_counts(rows)[-1]) * len(rows)
-    bits = count_bound(rows, cols).bit_length() if states < 2**32 else count_bits(rows, cols)
-    limbs = bits // LIMB_BITS + 1
+    exact = states < 2**32 and len(cols) <= _MOST_ROWS
+    limbs = (
+        count_bound(rows, cols).bit_length() if exact else count_bits(rows, cols)
+    ) // LIMB_BITS + 1
     entries = 2 + min(sum(rows) // len(rows), sum(cols) // len(cols)) // 2
     additions = states * (entries * (limbs + 1) + len(rows) // 8)
-    return COMPILED_START_NS + additions * ADDITION_PS // 1000, 8 * states * limbs
+    seconds = COMPILED_STEP.seconds(additions * _ADDITION_STEPS)
+    return Cost(8 * states * limbs, COMPILED_CALL_SECONDS + seconds)
 
 
 def count(rows: Side, cols: Side) -> int:

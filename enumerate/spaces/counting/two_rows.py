@@ -1,31 +1,84 @@
-"""Two rows: inclusion and exclusion over the columns that the smaller row overfills."""
+"""Two rows: the coefficient of x^r in Π_j (1 + x + … + x^(c_j)), for the smaller row r.
+
+Inclusion and exclusion writes each factor as (1 − x^(c+1)) / (1 − x). Columns of 1 are kept out of
+that where they are many, since their product is a row of binomial coefficients.
+"""
 
 from collections import Counter
+from itertools import accumulate
 
-from gmpy2 import comb
+from gmpy2 import comb, divexact, mpz
 
-from tablelaw.enumerate.spaces.counting.sides import NEVER, Side
+from tablelaw.enumerate.spaces.counting.sides import Side, count_bits
+from tablelaw.enumerate.spaces.methods import UNAVAILABLE
+from tablelaw.runtime.costs import PYTHON_STEP, Cost, product_seconds
+from tablelaw.runtime.progress import track
 
-TERM_NS = 100  # one update of a dictionary of integers
 _TERM_BYTES = 250
+_NEAR = 8  # binomials whose tops are this close are found from one another
 
 
-def cost(rows: Side, cols: Side) -> tuple[int, int]:
+def cost(rows: Side, cols: Side) -> Cost:
     if len(rows) != 2:
-        return NEVER, 0
+        return UNAVAILABLE
+    bits, others = count_bits(rows, cols), _others(rows, cols)
     terms, updates = 1, 0
-    for repeats in Counter(cols).values():
-        terms = min(terms * (repeats + 1), rows[0] + 1)
-        updates += terms * repeats
-    return TERM_NS * (updates + terms * len(cols) // 2), _TERM_BYTES * terms
+    for col, repeats in Counter(others).items():
+        factor = min(repeats, rows[0] // (col + 1)) + 1
+        updates += terms * factor
+        terms = min(terms * factor, rows[0] + 1)
+    if len(others) < len(cols):
+        terms = sum(others) + 1
+        updates += terms * len(others)
+    seconds = product_seconds(updates, len(others), len(others) // len(set(cols)))
+    seconds += product_seconds(3 * terms, bits, len(others)) + PYTHON_STEP.seconds(5 * terms)
+    return Cost(terms * (_TERM_BYTES + len(others) // 4), seconds)
+
+
+def _others(rows: Side, cols: Side) -> Side:
+    """The columns for inclusion and exclusion."""
+    ones = cols.count(1)
+    return cols[ones:] if sum(cols) - ones < min(ones, rows[0]) else cols
 
 
 def count(rows: Side, cols: Side) -> int:
-    """The coefficient of x^r in Π_j (1 − x^(c_j + 1)) / (1 − x)^n, for the smaller row r."""
-    r, n = rows[0], len(cols)
-    terms = {r: 1}  # what is left of r, and its signed multiplicity
-    for col in cols:
-        for left, weight in list(terms.items()):
-            if left > col:
-                terms[left - col - 1] = terms.get(left - col - 1, 0) - weight
-    return int(sum(weight * comb(left + n - 1, n - 1) for left, weight in terms.items()))
+    r, others = rows[0], _others(rows, cols)
+    numerator = _numerator(others, r)
+    if len(others) == len(cols):
+        return int(_coefficient(numerator, r, len(cols)))
+    ones, series = len(cols) - len(others), [numerator.get(s, 0) for s in range(sum(others) + 1)]
+    for _ in others:
+        series = list(accumulate(series))
+    total, ways = 0, comb(ones, r)
+    for s, coefficient in enumerate(series):
+        total += ways * coefficient
+        ways = divexact(ways * (r - s), ones - r + s + 1)
+    return int(total)
+
+
+def _numerator(cols: Side, degree: int) -> dict[int, int]:
+    """Π (1 − x^(c+1)), up to a degree."""
+    terms = {0: 1}
+    repeated = Counter(cols)
+    for col, repeats in track(repeated.items(), "including and excluding", len(repeated)):
+        before, ways = list(terms.items()), mpz(1)
+        for k in range(1, min(repeats, degree // (col + 1)) + 1):
+            ways, shift = divexact(ways * (k - 1 - repeats), k), k * (col + 1)
+            for power, weight in before:
+                if power + shift <= degree:
+                    terms[power + shift] = terms.get(power + shift, 0) + ways * weight
+    return terms
+
+
+def _coefficient(numerator: dict[int, int], degree: int, n: int) -> int:
+    """Of x^degree in the numerator over (1 − x)^n."""
+    total, last, ways = 0, 0, mpz(1)
+    for power in track(sorted(numerator, reverse=True), "summing binomials", len(numerator)):
+        left = degree - power
+        if left - last > max(_NEAR, n // _NEAR):
+            ways = comb(left + n - 1, n - 1)
+        else:
+            for k in range(last + 1, left + 1):
+                ways = divexact(ways * (k + n - 1), k)
+        total, last = total + ways * numerator[power], left
+    return total

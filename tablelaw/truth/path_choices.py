@@ -1,0 +1,185 @@
+"""Random paths through the graph of partial tables, each as likely as its tables together.
+
+For the uniform law no long number is needed. Give each node a weight W = M·2^E, with M short, that
+is at least the sum of its edges' ways times their children's weights: each edge gets its share in
+units of 2^E, rounded up, and M is the number of these slots. A walk picks a slot. In an edge's last
+slot it goes on only with the chance that the rounding left, and otherwise starts again. So it
+takes each edge with chance ways·W(child)/W(node), and makes each table with chance 1/W(root).
+"""
+
+from math import frexp
+
+import numpy as np
+from gmpy2 import mpz
+
+from tablelaw.enumerate.spaces.recursion.graph import MOST_LINES, Recursion
+from tablelaw.enumerate.spaces.recursion.layers import FIRST, HALF_WORD, LEAST, PLACE, RUN, WORK
+from tablelaw.enumerate.spaces.recursion.paths import edges_of, masses_below, ways_to_choose
+from tablelaw.enumerate.spaces.words import HalfWordArray, WordArray
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import COMPILED_STEP, NEVER, Cost
+from tablelaw.runtime.progress import track
+from tablelaw.runtime.short_loops import loop_for, loop_helper
+from tablelaw.truth.drawing import RandomWords, long_integers, uniform_below, with_words
+
+# A move gives an AMOUNT to some ROWS: the first position times MOST_LINES, plus their number.
+# An edge also has its LOWEST slot, and its child's first edge and number of slots.
+ROWS, AMOUNT, _LOWEST, _CHILD, _SLOTS = range(5)
+_REMAINDER, _SHIFT = range(2)  # the last slot's chance is remainder / 2^shift, or 1 if that is 0
+_ENTRY, _MANTISSA, _EXPONENT = range(3)  # of a node: its first edge, M and E
+
+SLOT_BITS = 26
+_EDGE_BYTES, _EDGE_STEPS, _WALK_STEPS = 36, 40, 15
+_CHUNK_BITS = 16
+
+
+def slots_cost(recursion: Recursion) -> Cost:
+    (memory, seconds), edges = recursion.building, recursion.size.edges
+    return Cost(
+        memory + recursion.graph_bytes + edges * _EDGE_BYTES,
+        seconds + COMPILED_STEP.seconds(edges * _EDGE_STEPS),
+    )
+
+
+class UniformPaths:
+    def __init__(self, recursion: Recursion) -> None:
+        layers, self.longest = list(recursion.layers()), recursion.size.layers
+        most = sum(len(layer.children) for layer in layers)
+        require(WORK, most * _EDGE_BYTES if most <= HALF_WORD else NEVER)
+        self.edges, self.chances = np.empty((most, 5), np.int32), np.empty((most, 2), np.int64)
+        share = loop_for(share_slots, COMPILED_STEP.seconds(most * _EDGE_STEPS))
+        weights, written = np.array([[-1, 1, 0]]), 0
+        for _ in track(range(len(layers)), "weighing partial tables", len(layers)):
+            nodes, children, _ = layers.pop()
+            below, weights = weights, np.zeros((len(nodes) - 1, 3), np.int64)
+            given = (nodes, children, recursion.schedule.binomials, below, SLOT_BITS)
+            written = share(*given, weights, self.edges, self.chances, written)
+        self.root = weights[0]
+
+    def draw(self, generator: np.random.Generator, size: int) -> HalfWordArray:
+        paths = np.empty((size, self.longest, 2), np.int32)
+        walk = loop_for(walk_slots, COMPILED_STEP.seconds(size * self.longest * _WALK_STEPS))
+        with_words(
+            generator,
+            size,
+            self.longest,
+            lambda done, words: walk(self.root, self.edges, self.chances, words, paths[done:]),
+        )
+        return paths
+
+
+def share_slots(
+    nodes: HalfWordArray,
+    children: HalfWordArray,
+    binomials: WordArray,
+    below: WordArray,
+    bits: int,
+    weights: WordArray,
+    edges: HalfWordArray,
+    chances: WordArray,
+    written: int,
+) -> int:
+    """Weigh one layer's nodes, and write their live edges, those with the highest slots first.
+
+    A float only picks the unit 2^E, and any unit gives the same law.
+    """
+    for node in range(len(weights)):
+        first, stop, run = nodes[node, FIRST], nodes[node + 1, FIRST], nodes[node, RUN]
+        offset, top, live, last = nodes[node, LEAST] - first, -HALF_WORD, 0, 0
+        for edge in range(first, stop):
+            mass = ways_to_choose(binomials, run, offset + edge) * below[children[edge], _MANTISSA]
+            if mass:
+                top = max(top, frexp(float(mass))[1] + below[children[edge], _EXPONENT])
+                live, last = live + 1, edge
+        if live == 1 and offset + last == 0:  # nothing is given, and there is no choice
+            for k in range(3):
+                weights[node, k] = below[children[last], k]
+            continue
+        exponent, slots, at = top - max(1, bits - frexp(float(live))[1]), 0, written + live
+        for edge in range(first, stop):
+            child = children[edge]
+            mass = ways_to_choose(binomials, run, offset + edge) * below[child, _MANTISSA]
+            if not mass:
+                continue
+            shift, at = exponent - below[child, _EXPONENT], at - 1
+            whole = mass << -shift if shift < 0 else mass >> min(shift, 62)
+            remainder = mass - (whole << min(shift, 62)) if shift > 0 else 0
+            edges[at, ROWS], edges[at, AMOUNT] = (
+                nodes[node, PLACE] * MOST_LINES + run,
+                offset + edge,
+            )
+            edges[at, _LOWEST], edges[at, _CHILD] = slots, below[child, _ENTRY]
+            edges[at, _SLOTS] = below[child, _MANTISSA]
+            chances[at, _REMAINDER], chances[at, _SHIFT] = remainder, shift
+            slots += whole + int(remainder > 0)
+        weights[node, _ENTRY], weights[node, _MANTISSA] = written, slots
+        weights[node, _EXPONENT] = exponent
+        written += live
+    return written
+
+
+@loop_helper
+def _happens(words: RandomWords, used: int, remainder: int, shift: int) -> tuple[bool, int]:
+    """Whether `shift` random bits are below `remainder`, comparing a few at a time from the top."""
+    while shift > 0:
+        width = min(shift, _CHUNK_BITS)
+        shift -= width
+        drawn, used = uniform_below(words, used, 1 << width)
+        digits = remainder >> min(shift, 62) & (1 << width) - 1
+        if drawn != digits:
+            return drawn < digits, used
+    return False, used
+
+
+def walk_slots(
+    root: WordArray,
+    edges: HalfWordArray,
+    chances: WordArray,
+    words: RandomWords,
+    paths: HalfWordArray,
+) -> tuple[int, int]:
+    """Fill in `paths`. Gives how many were finished, and the words that went before the next."""
+    made = used = 0
+    while made < len(paths):
+        edge, slots, move, before, going = root[_ENTRY], root[_MANTISSA], 0, used, True
+        while going and edge >= 0:
+            slot, used = uniform_below(words, used, slots)
+            while slot < edges[np.uint64(edge), _LOWEST]:
+                slots = edges[np.uint64(edge), _LOWEST]
+                edge += 1
+            at = np.uint64(edge)
+            if slot == slots - 1 and chances[at, _REMAINDER]:
+                going, used = _happens(words, used, chances[at, _REMAINDER], chances[at, _SHIFT])
+            paths[made, move, ROWS], paths[made, move, AMOUNT] = edges[at, ROWS], edges[at, AMOUNT]
+            move += int(edges[at, AMOUNT] > 0)
+            edge, slots = edges[at, _CHILD], edges[at, _SLOTS]
+        if used > len(words):
+            return made, before
+        made += int(going)
+    return made, used
+
+
+class WeightedPaths:
+    """For the hypergeometric law. A random number below the total mass picks its way down."""
+
+    def __init__(self, recursion: Recursion) -> None:
+        self.layers, binomials = list(recursion.layers()), recursion.schedule.binomials
+        masses = masses_below(self.layers, binomials, uniform=False)
+        self.total, self.sums = int(masses[0][0]), []
+        for layer, below in zip(self.layers, masses[1:], strict=True):
+            weights = edges_of(layer, binomials, uniform=False).weights
+            ends = np.cumsum(np.concatenate([[mpz(0)], weights * below[layer.children]]))
+            self.sums.append((weights, ends))
+
+    def draw(self, generator: np.random.Generator, size: int) -> HalfWordArray:
+        source, paths = long_integers(generator), np.empty((size, len(self.layers), 2), np.int32)
+        indices = np.fromiter((source.randrange(self.total) for _ in range(size)), object)
+        at = np.zeros(size, np.int32)
+        for move, (layer, (weights, ends)) in enumerate(zip(self.layers, self.sums, strict=True)):
+            nodes = layer.nodes[at]
+            targets = ends[nodes[:, FIRST]] + indices
+            edges = np.searchsorted(ends, targets, "right") - 1
+            indices, at = (targets - ends[edges]) // weights[edges], layer.children[edges]
+            paths[:, move, ROWS] = nodes[:, PLACE] * MOST_LINES + nodes[:, RUN]
+            paths[:, move, AMOUNT] = nodes[:, LEAST] + edges - nodes[:, FIRST]
+        return paths
