@@ -17,7 +17,6 @@ from tablelaw.enumerate.spaces.listing import Entry, Tables, iter_batches, requi
 from tablelaw.enumerate.spaces.margins import Lines, Table
 from tablelaw.enumerate.spaces.parts import is_binary
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
-from tablelaw.exact.arrays import Integers
 from tablelaw.laws.law import Law
 from tablelaw.laws.origin import Origin
 from tablelaw.runtime.costs import NEVER, PYTHON_STEP, Cost, total_cost
@@ -103,7 +102,7 @@ class Weights:
         lines = batch.transpose(2, 0, 1) if self._by_columns else batch.transpose(1, 0, 2)
         return reduce(np.multiply, map(self._multinomials, lines))
 
-    def _multinomials(self, lines: NDArray[Entry]) -> Integers:
+    def _multinomials(self, lines: NDArray[Entry]) -> NDArray[Entry]:
         """Each line's multinomial coefficient, worked out once for each distinct line."""
         lowest = lines.min(axis=0)
         spans = (lines.max(axis=0) - lowest + 1).tolist()
