@@ -2,21 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from tablelaw.enumerate.paper.parameters import GivenSettings
+from tablelaw.enumerate.paper.parameters import GivenSettings, paper_values
 from tablelaw.enumerate.spaces.margins import Lines, Margins, as_count, as_margins
 from tablelaw.exact.result import Result
 from tablelaw.proofs_checks.baseline import Baseline, save_baseline
 from tablelaw.proofs_checks.check_report import CheckReport
 from tablelaw.proofs_checks.claim import is_named
+from tablelaw.proofs_checks.claims.lemma_4_2 import flow_witnesses
 from tablelaw.proofs_checks.coverage import untested
+from tablelaw.proofs_checks.editor_page import editor_page
 from tablelaw.proofs_checks.families import Instances
+from tablelaw.proofs_checks.instance import Instance
 from tablelaw.proofs_checks.jobs import Job, Outcome
+from tablelaw.proofs_checks.ordering import by_part
 from tablelaw.proofs_checks.runner import run_jobs
 from tablelaw.proofs_checks.selection import Claims, Scope, Selection, jobs_on, whole_pair
 from tablelaw.runtime.errors import InputError
-from tablelaw.runtime.storage import PathLike
+from tablelaw.runtime.storage import PathLike, write_text
 from tablelaw.sampler.algorithm import VariantLike
+from tablelaw.verify.certificate import certificate_folder, write_certificate
 from tablelaw.verify.choices import Choices
 
 
@@ -42,6 +48,8 @@ def check_claims(
     journal: PathLike | None = None,
     baseline: PathLike | None = None,
     save_baseline_to: PathLike | None = None,
+    certificate: PathLike | None = None,
+    report: PathLike | None = None,
 ) -> CheckReport:
     """Check `claims` (all by default) on the margins given, or else over a sweep.
 
@@ -58,6 +66,9 @@ def check_claims(
     if rows is None and cols is not None:
         raise InputError("give the row margins too")
     margins = None if rows is None else as_margins(rows, cols)
+    if certificate is not None and margins is None:
+        raise InputError("a certificate is of one instance; give its margins")
+    folder = None if certificate is None else certificate_folder(certificate, choices)
     if margins is None:
         work = scope.jobs(selection, choices)
     elif scope.is_given:
@@ -79,7 +90,20 @@ def check_claims(
         results += _compared(saved, selection, work, mine, outcomes)
     if save_baseline_to is not None:
         save_baseline(save_baseline_to, mine, outcomes)
-    return CheckReport(tuple(results), len(mine), margins, choices.accuracy, swept)
+    found = CheckReport(tuple(results), len(mine), margins, choices.accuracy, swept)
+    if folder and margins:
+        _certify(folder, found, Instance(margins, choices, work[0].effort))
+    if report is not None:
+        groups = by_part(found.results)
+        write_text(report, editor_page(groups, selection.parts, found.jobs, found.alterations))
+    return found
+
+
+def _certify(folder: Path, found: CheckReport, instance: Instance) -> None:
+    flowed = any(result.id == "lemma-4.2/flow" and result.cases for result in found)
+    accuracy = paper_values(instance.margins, found.accuracy, found.parameters).k
+    known = flow_witnesses(instance) if flowed else {}
+    write_certificate(folder, instance.margins, accuracy, found.to_json(), known)
 
 
 def _at_effort(work: list[Job], effort: int | None) -> list[Job]:

@@ -19,7 +19,9 @@ from tablelaw.enumerate.paper.layers import Layers
 from tablelaw.enumerate.paper.layout import Layout, Views
 from tablelaw.enumerate.spaces.margins import Table
 from tablelaw.laws.first_success import FirstSuccessLaw
+from tablelaw.markov.mixing_bounds import FirstSuccessBounds
 from tablelaw.proofs_checks import boxes
+from tablelaw.proofs_checks.claims import lemma_4_2
 from tablelaw.proofs_checks.pair_summation import Pair
 from tablelaw.proofs_checks.softened import Softened
 from tablelaw.runtime.errors import TablelawError
@@ -27,6 +29,7 @@ from tablelaw.runtime.planted import marked_as_planted
 from tablelaw.sampler import rules
 from tablelaw.sampler.algorithm import as_default
 from tablelaw.sampler.bounded import BoundedSampler
+from tablelaw.sampler.exact import ExactSampler
 from tablelaw.sampler.variant import Variant
 from tablelaw.verify import correction, dense_law
 from tablelaw.verify.exact_stages import ExactStages
@@ -140,5 +143,24 @@ FAULTS: tuple[Fault | RuleFault, ...] = (
           "p.d**4 * (p.k + p.b) ** 2", "p.k + p.b"),
     Fault("one-table cases not returned at once", "theorem-1.1", BoundedSampler.draw,
           "not self.layout.margins.is_trivial", "bits.take(1) < 2"),
+    Fault("max for min in (2.4)", "definitions/energy", ExchangeGraph.network,
+          "np.minimum(", "np.maximum("),
+    Fault("P's gap doubled", "definitions/kernels", SmallChain.gap,
+          "certified_gap(self.network)", "certified_gap(self.network).scaled(2)"),
+    Fault("the (·)₊ terms doubled", "definitions/softened", Softened.penalty,
+          "max(0, view - gauge.margin)", "2 * max(0, view - gauge.margin)"),
+    Fault("repair edges in E_σ", "definitions/energy", lemma_4_2.transports,
+          "slice(graph.exchanges)", "slice(None)"),
+    Fault("E_v rounded up", "definitions/bins", Bins.exponents,
+          "(numerators // denominators)", "(-(-numerators // denominators))"),
+    Fault("4^(−E) in the layers", "definitions/bins", Layers._weight_range,
+          "1 << exponent", "1 << 2 * exponent"),
+    Fault("κ one bit short at powers of two", "definitions/bins", rules.offset_width,
+          "width.bit_length()", "(width - 1).bit_length()"),
+    Fault("an enclosure without its trial error", "definitions/enclosures",
+          inspect.unwrap(FirstSuccessBounds._around),
+          "self.trial_error * reached", "0 * reached"),
+    Fault("the correction's ticket halved", "definitions/correction", ExactSampler.draw,
+          "bits.below(totals[-1])", "bits.below(totals[-1]) // 2"),
 )
 # fmt: on

@@ -7,6 +7,7 @@ from tablelaw.proofs_checks.claim import Claim, Part
 from tablelaw.proofs_checks.claims import (
     constants,
     definition_3_1,
+    definitions,
     lemma_2_1,
     lemma_2_2,
     lemma_3_2,
@@ -55,6 +56,7 @@ CLAIMS: tuple[Claim, ...] = (
     sharp.small_entry,
     sharp.shift,
     sharp.offset,
+    definitions.claim,
 )
 PARTS: tuple[Part, ...] = tuple(part for claim in CLAIMS for part in claim.parts)
 

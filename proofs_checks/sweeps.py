@@ -34,7 +34,14 @@ _GRAPH = select(
     ]
 )
 _SOFTENED = select(
-    ["definition-3.1", "lemma-3.2", "lemma-3.3", "proposition-3.4", "lemma-4.2/flow"]
+    [
+        "definition-3.1",
+        "lemma-3.2",
+        "lemma-3.3",
+        "proposition-3.4",
+        "lemma-4.2/flow",
+        "definitions/softened",
+    ]
 )
 _DENSE = select(
     [
@@ -44,6 +51,8 @@ _DENSE = select(
         "proposition-5.5/reversible",
         "proposition-5.5/holding",
         "proposition-5.5/conductance",
+        "definitions/bins",
+        "definitions/unlisted",
     ]
 )
 _ACCURACY = select(
@@ -148,6 +157,15 @@ def _quick() -> list[Job]:
             paper=True,
             accuracy=20,
         ),
+        _job(
+            _DENSE + _ACCURACY,
+            (3 * _HUGE, 2 * _HUGE),
+            (_HUGE, _HUGE + 1, 3 * _HUGE - 1),
+            paper=True,
+            effort=10,
+        ),
+        _job(_DENSE, (700, 500), (300, 500, 400), effort=40, U=2, L=0, B=4, A=3, allowance=1),
+        _job(_DENSE, (900, 700), (1100, 500), effort=40, U=2, L=0, B=70, A=25, allowance=2),
         *_graphs(_small_instances((2, 3), 4, least_lines=2)),
         *_graphs(m for size in range(2, 4) for m in all_margins((3, 2), size)),
         *_graphs([Margins((2, 2, 2), (2, 2, 2)), Margins((2, 6, 7), (2, 5, 8))]),

@@ -16,7 +16,9 @@ from tablelaw.exact.numbers import brief, counted
 from tablelaw.exact.result import Result, Verdict
 from tablelaw.exact.tally import Tally
 from tablelaw.runtime.errors import OverBudget
+from tablelaw.runtime.storage import PathLike
 from tablelaw.sampler.algorithm import VariantLike
+from tablelaw.verify.certificate import certificate_folder, write_certificate
 from tablelaw.verify.choices import Choices, command_line
 from tablelaw.verify.correction import Correction
 from tablelaw.verify.plan import Found, Plan, make_plan
@@ -33,15 +35,18 @@ def verify_instance(
     settings: GivenSettings | None = None,
     paper: bool = False,
     variant: VariantLike | None = None,
+    certificate: PathLike | None = None,
 ) -> Verification:
     """Check every stage of the sampler against its target, to within 2^(−accuracy).
 
     Parameters that `settings` leaves unset are tuned, or with `paper` have the paper's values.
+    `certificate` is a folder in which to leave what replays the verdicts.
 
     >>> verify_instance([2, 2], [2, 2])["final"].verdict
     'holds'
     """
     choices = Choices.checked(settings, accuracy, paper, variant)
+    folder = None if certificate is None else certificate_folder(certificate, choices)
     plan = make_plan(as_margins(rows, cols), choices)
     graph = plan.graph
     stages: dict[str, Callable[[str], Result]] = {
@@ -62,7 +67,10 @@ def verify_instance(
     results = {id: replace(_within_budget(id, run), **about) for id, run in stages.items()}
     distance = 0 if graph.tables == 1 else results["final"].value
     known = Enclosure.between(0, 1) if distance is None else Enclosure.around(distance)
-    return Verification(plan, tuple(results.values()), known)
+    found = Verification(plan, tuple(results.values()), known)
+    if folder:
+        write_certificate(folder, graph.margins, plan.parameters.k, found.to_json())
+    return found
 
 
 def _within_budget(id: str, run: Callable[[str], Result]) -> Result:

@@ -20,9 +20,7 @@ from tablelaw.recheck.witnesses import FACTOR_BITS, Circuit, Witness, Witnesses
 
 _EXCESSES = (2**-20, 2**-14, 2**-9, 2**-3)  # how far above the best constant to try for a proof
 _MARGIN = 2.0**-36  # kept out of the factor, to dominate its rounding errors
-_VECTOR_BITS = 170  # the quotient is then sharper than any enclosure's 256 bits
-_SAME_EIGENVALUE = 1e-9
-_MOST_FOR_A_NULL_SPACE = 300  # vertices
+_VECTOR_BITS = 50
 
 
 class WitnessSearch(Witnesses):
@@ -80,14 +78,15 @@ def _potential(circuit: Circuit, wanted: Sequence[int]) -> Witness:
 
 def _vector_and_factor(circuit: Circuit) -> Witness:
     try:
-        vector = _made_exact(circuit, _slowest_vector(circuit))
+        vector = slowest_vector(circuit)
     except LinAlgError as error:
         raise TooLarge("a gap too small for floats to find") from error
     for excess in _EXCESSES:
         near = circuit.quotient(vector) * (1 + Fraction(excess))
         unit = Fraction(2) ** (near.numerator.bit_length() - near.denominator.bit_length() - 40)
         constant = (near // unit + 1) * unit
-        form = np.array(circuit.excess_form(constant), float) / 4.0**FACTOR_BITS
+        exact = circuit.excess_form(constant)
+        form = np.array(exact, float) / 4.0**FACTOR_BITS
         try:
             factor = cholesky(form - _MARGIN * np.eye(len(form)), lower=True)
         except LinAlgError:
@@ -95,57 +94,35 @@ def _vector_and_factor(circuit: Circuit) -> Witness:
         rows = np.rint(factor * 2.0**FACTOR_BITS).astype(np.int64).tolist()
         return {
             "vector": _texts(vector),
+            "quotient": _texts(circuit.quotient(vector).as_integer_ratio()),
+            "trace": _texts(
+                [sum(exact[k][k] - sum(g * g for g in row) for k, row in enumerate(rows))]
+            ),
             "constant": _texts(constant.as_integer_ratio()),
             "factor": [_texts(row[: k + 1]) for k, row in enumerate(rows)],
         }
     raise TooLarge("a gap too small for floats to find")
 
 
-def _slowest_vector(circuit: Circuit) -> list[int]:
-    """The H with the greatest variance for its energy: from floats, then corrected in integers."""
+def slowest_vector(circuit: Circuit) -> list[int]:
+    """The H with the greatest variance for its energy, as nearly as floats can find it."""
     masses, total = circuit.masses, sum(circuit.masses)
     kept = [x for x in range(len(masses)) if x != masses.index(max(masses))]
     energy = _laplacian(circuit, kept)
     halves = [row[k].bit_length() // 2 for k, row in enumerate(energy)]
     # The variance is divided by 2^spread, so that floats hold it whatever the units.
     spread = max(masses[x].bit_length() - 2 * half for x, half in zip(kept, halves, strict=True))
-    unit = mpq(2) ** spread
-
-    def floats(value: mpq) -> float:
-        return approximate(value.numerator, value.denominator)
-
     pairs = list(zip(kept, halves, strict=True))
-    own = np.array([floats(mpq(masses[x], 1 << 2 * half) / unit) for x, half in pairs])
+    own = np.array([float(mpq(masses[x]) / mpq(2) ** (2 * half + spread)) for x, half in pairs])
     roots = np.sqrt(own * [approximate(masses[x], total) for x in kept])
     scaled = [
         [entry and approximate(entry, 1 << a + b) for entry, b in zip(row, halves, strict=True)]
         for row, a in zip(energy, halves, strict=True)
     ]
-    values, basis = eigh(np.diag(own) - np.outer(roots, roots), np.array(scaled, float))
-    apart = values < values[-1] * (1 - _SAME_EIGENVALUE)
-    vector, step, size = [0] * len(masses), basis[:, -1], mpq(2) ** (_VECTOR_BITS + max(halves))
-    for _ in range(7):
-        for (x, half), change in zip(pairs, step.tolist(), strict=True):
-            vector[x] += int(mpq(change) * size / (1 << half))
-        constant, outflows = mpq(circuit.quotient(vector)), circuit.outflows(vector)
-        mean = mpq(sum(m * h for m, h in zip(masses, vector, strict=True)), total)
-        residual = [
-            floats((masses[x] * (vector[x] - mean) - constant * outflows[x]) / (unit * size) / 2**h)
-            for x, h in pairs
-        ]
-        step = basis[:, apart] @ (basis[:, apart].T @ residual / (values[-1] - values[apart]))
+    variance, last = np.diag(own) - np.outer(roots, roots), len(kept) - 1
+    guess = eigh(variance, np.array(scaled, float), subset_by_index=(last, last))[1][:, 0]
+    digits = np.rint(guess / abs(guess).max() * 2.0**_VECTOR_BITS).tolist()
+    vector = [0] * len(masses)
+    for (x, half), digit in zip(pairs, digits, strict=True):
+        vector[x] = int(digit) << max(halves) - half
     return vector
-
-
-def _made_exact(circuit: Circuit, vector: list[int]) -> list[int]:
-    """A simple rational constant can be the very end of an enclosure, so it must be attained."""
-    found, masses = circuit.quotient(vector), circuit.masses
-    simple = found.limit_denominator(2**32)
-    if not 0 < simple - found < found / 2**200 or len(masses) > _MOST_FOR_A_NULL_SPACE:
-        return vector
-    column, others = fmpz_mat([[mass] for mass in masses[1:]]), list(range(1, len(masses)))
-    variance = fmpz_mat(np.diag(np.array(masses[1:], object)).tolist()) * sum(masses)
-    variance -= column * column.transpose()
-    energy = fmpz_mat(_laplacian(circuit, others)) * sum(masses)
-    basis, nullity = (energy * simple.numerator - variance * simple.denominator).nullspace()
-    return [0, *(int(row[0]) for row in basis.tolist())] if nullity else vector

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from tablelaw.proofs_checks.exposure import contexts
 from tablelaw.proofs_checks.flow import Flow, transport_bound
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.proofs_checks.softened import ETAS, on_the_box, softened
+from tablelaw.recheck.witnesses import FLOW_ROOTS
 from tablelaw.runtime.budget import require
 from tablelaw.runtime.costs import PYTHON_STEP
 from tablelaw.runtime.progress import track
@@ -116,6 +117,14 @@ def flow(instance: Instance, tally: Tally) -> Result:
     possible = len(ETAS) * ((U + 1) ** cells - 1)
     note = f"{counted(identities, 'step')} tested"
     return on_the_box(instance, tally, possible, note, idle="no small cell")
+
+
+def flow_witnesses(instance: Instance) -> dict[str, Mapping[str, object]]:
+    """For a certificate: the cases that `flow` tries."""
+    box = instance.shared(softened)[0].layout
+    roots = _roots(instance, len(box.small_cells), box.U)
+    listed = [[list(map(str, prefix)), str(l), str(eta)] for prefix, l, eta in roots]
+    return {FLOW_ROOTS: {"roots": listed}}
 
 
 def _roots(

@@ -12,6 +12,7 @@ import tablelaw
 from tablelaw.cli.app import command
 from tablelaw.cli.options import (
     AsJson,
+    CertificateFolder,
     Cols,
     Layout,
     MarginOptions,
@@ -102,6 +103,8 @@ class Records:
     )
     save: Annotated[Path | None, _option("--save-baseline", "FILE", "Save this run.")] = None
     junit: Annotated[Path | None, _option("--junit", "FILE", "Also write JUnit XML.")] = None
+    page: Annotated[Path | None, _option("--report", "FILE.html", "Also write a web page.")] = None
+    certificate: CertificateFolder = None
     plot: Plot = None
     require: Require = None
 
@@ -154,6 +157,8 @@ def check(
         journal=running.journal or user_cache_dir("tablelaw"),
         baseline=records.baseline,
         save_baseline_to=records.save,
+        certificate=records.certificate,
+        report=records.page,
     )
     _show(report, records, as_json)
     if margins and names in (["lemma-4.2"], ["lemma-4.2/flow"]):

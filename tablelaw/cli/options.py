@@ -48,6 +48,10 @@ Target = Annotated[LawName, typer.Option("--law", help="The law on tables.")]
 Require = Annotated[
     Required | None, typer.Option(help="Exit with status 1 on any other verdict than this.")
 ]
+CertificateFolder = Annotated[
+    Path | None,
+    typer.Option("--certificate", metavar="DIR", help="Leave what `python3 DIR` can confirm."),
+]
 Plot = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Draw a picture, as PNG, SVG or PDF.")
 ]

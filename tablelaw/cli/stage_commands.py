@@ -12,6 +12,7 @@ from tablelaw.cli.app import command
 from tablelaw.cli.bounds_options import CellBounds
 from tablelaw.cli.options import (
     AsJson,
+    CertificateFolder,
     MarginOptions,
     Plot,
     Require,
@@ -38,12 +39,13 @@ def verify(
     where: MarginOptions,
     algorithm: AlgorithmOptions,
     require: Require = None,
+    certificate: CertificateFolder = None,
     plot: Plot = None,
     as_json: AsJson = False,
 ) -> int:
     """Check every stage of the paper's sampler against uniform."""
     margins = where.read()
-    report = tablelaw.verify_instance(margins, **algorithm.keywords())
+    report = tablelaw.verify_instance(margins, **algorithm.keywords(), certificate=certificate)
     draw(plot, lambda pictures: pictures.convergence(report))
     if as_json:
         print_json(report.to_json(), margins)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .reals import End, Number, Span, lies_in, not_above
-from .statements import SETTABLE, STATEMENTS, Findings, Inequality, Rebuilt
+from .statements import FLOW, SETTABLE, STATEMENTS, Findings, Inequality, Rebuilt
 from .tables import Line, NotCovered, Refused, TooLarge, Values, demand, paper_formulas
 from .witnesses import Witnesses
 
@@ -53,6 +53,8 @@ class Certificate:
     def values(self) -> Values:
         saved, (rows, cols) = self.saved, _margins(self.saved["instance"])
         demand(saved["format"] == 1, "the format is not 1")
+        demand("planted_fault" not in saved, "it was made under a planted fault")
+        demand("variant" not in saved, "it is of a variant, and not of the paper's rules")
         demand(sum(rows) == sum(cols) and min((0, *rows, *cols)) == 0, "these are not margins")
         given, k = _parameters(saved), _integer(saved["accuracy"])
         demand(k >= 1 and min(given.values(), default=0) >= 0, "a parameter is too small")
@@ -88,20 +90,24 @@ class Certificate:
     def _confirm(self, result: Json) -> str:
         same = _margins(result["instance"]) == _margins(self.saved["instance"])
         demand(same, "its margins are not the certificate's")
-        for name, given in _parameters(result).items():
-            demand(given == self.values[name], f"its {name} is not the certificate's")
+        own = _parameters(result)
+        for name, given in own.items():
+            agrees = given == self.values[name] or (result["id"] == FLOW and name in ("U", "C"))
+            demand(agrees, f"its {name} is not the certificate's")
         value, bound = _number(result["value"]), _number(result["bound"])
-        self.instance.stated = value
+        self.instance.stated, self.instance.own = value, own
         found = STATEMENTS[result["id"]](self.instance)
         cases = _integer(result["cases"])
         demand(cases in (found.cases, *found.also), f"it has {found.cases} cases, not {cases}")
+        possible = result["possible"] and _integer(result["possible"])
+        demand(possible == found.possible, "it is wrong about how many cases exist")
         shown = None
         if found.cases and found.inequalities:
             shown = _stated_case(found, value, bound, result)
         else:
             demand(value is None and bound is None, "it has no figure to state")
-        verdicts = _verdicts(result["id"], found, shown, self.instance)
-        demand(result["verdict"] in verdicts, f"its verdict is {verdicts[0]}")
+        verdict = _verdict(result["id"], found, shown, self.instance)
+        demand(result["verdict"] == verdict, f"its verdict is {verdict}")
         _confirm_quotes(result["summary"], self.instance, value)
         if result["id"] == "final" and "log2_tv" in self.saved:
             ends = zip(self.saved["log2_tv"], Span.of(value or 0), strict=True)
@@ -142,23 +148,20 @@ def _stated_case(
     return shown
 
 
-def _verdicts(id: str, found: Findings, shown: Inequality | None, it: Rebuilt) -> list[str]:
-    """Those that the findings bear out."""
+def _verdict(id: str, found: Findings, shown: Inequality | None, it: Rebuilt) -> str:
     if not found.cases:
-        return ["vacuous"]
+        return "vacuous"
     if not found.met:
-        return ["outside"]
+        return "outside"
     truths = {found.true, *(not_above(*_sides(case)) for case in found.inequalities)}
     if False in truths:
         # A stage that misses its accuracy at other values than the paper's is no failure of it.
-        excusable = id in ("dense", "chain", "final", "correction") or id in _CONDITIONAL
-        return ["fails", "outside"] if excusable and not it.has_papers() else ["fails"]
+        excusable = id in ("dense", "chain", "final", "correction")
+        return "outside" if excusable and not it.has_papers() else "fails"
     decided = truths == {True} and (shown is None or not_above(*_sides(shown)))
-    verdicts = ["holds" if decided else "undecided"]
-    return [*verdicts, "outside"] if id in _CONDITIONAL and not it.has_papers() else verdicts
+    return "holds" if decided else "undecided"
 
 
-_CONDITIONAL = ("theorem-6.4/nonnegative", "theorem-1.1/exact")
 _FIGURE = r"(≈?\d[\d,]*(?:[./]\d+)?(?:e[-+]?\d+)?)"
 
 

@@ -12,8 +12,13 @@ def _minus(a: End) -> End:
     return -a[0], a[1]
 
 
+def magnitude(a: End) -> int:
+    """|a| is below 2 to this power."""
+    return a[0].bit_length() + a[1]
+
+
 def _floor_sum(a: End, b: End) -> End:
-    unit = max((m.bit_length() + e for m, e in (a, b) if m), default=0) - _BITS
+    unit = max((magnitude(end) for end in (a, b) if end[0]), default=0) - _BITS
     return sum(m << e - unit if e > unit else m >> unit - e for m, e in (a, b) if m), unit
 
 

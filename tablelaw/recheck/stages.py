@@ -20,6 +20,12 @@ def blocks_with_bins(graph: LiteralGraph) -> list[Block]:
     return sorted(block for block in set(graph.block.values()) if min(map(len, block)) > 1)
 
 
+def bin_circuit(bins: LiteralBins) -> Circuit:
+    """Of the bin chain with certain proposals."""
+    W = bins.W
+    return Circuit.of(W, {(u, v): min(W[u], W[v]) for u in W for v in bins.kernel[u] if u < v})
+
+
 class Stepped:
     """The laws themselves, exact or rounded down to `bits` places."""
 
@@ -107,10 +113,8 @@ class Certified:
         bins = LiteralBins(block, self.p)
         if bins.K_0**bins.e > MOST_VERTICES:
             return 1 / bins.inverse_gap(self.bin_weight(block), self.witnesses.levels(bins))
-        W = bins.W
-        flows = {(u, v): min(W[u], W[v]) for u in W for v in bins.kernel[u] if u < v}
         name = f"the gap on the bins of {block[0]};{block[1]}"
-        return 1 / self.witnesses.best_constant(name, Circuit.of(W, flows))[1]
+        return 1 / self.witnesses.best_constant(name, bin_circuit(bins))[1]
 
     def ideal_success(self, block: Block) -> Number:
         """The chance that v from W/Z_B, with uniform offsets, gives a table."""

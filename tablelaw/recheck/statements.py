@@ -1,6 +1,6 @@
 """What each verdict asserts, worked out from the margins and the parameters alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise, product
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from .dense import MOST_LISTED, LiteralBins
 from .exchange import Children, LiteralGraph
-from .reals import Number, Span, lies_in, power_of_half
+from .reals import Number, Span, lies_in, magnitude, not_above, power_of_half
 from .softened import LiteralFlow, LiteralWeights
 from .stages import Certified, Coupled, Stepped, blocks_with_bins
 from .tables import (
@@ -25,6 +25,7 @@ from .witnesses import Circuit, Witnesses
 
 _DENSE = ("B", "A", "allowance", "q_bin", "H", "J_D", "offset_bits")
 SETTABLE = ("U", "L", "C", "q_s", "T", "J_o", *_DENSE, "D")
+FLOW = "lemma-4.2/flow"  # the one result that may have a U and a C of its own
 _MOST_BITS = 2**16
 _MOST_SOFTENED_TERMS = 10**5
 
@@ -42,15 +43,17 @@ class Findings(NamedTuple):
     true: bool = True  # all that is not an inequality
     met: bool = True  # the statement's conditions
     also: tuple[int, ...] = ()  # other true numbers of cases, where a run may list more
+    possible: int | None = None  # how many cases exist, if not all were tried
 
 
 class Rebuilt:
-    """One instance. `stated` is the figure of the result in hand, which only guides the method."""
+    """One instance. The result in hand has its `own` parameters, and a `stated` figure that only
+    guides the choice of method."""
 
     def __init__(self, rows: Line, cols: Line, p: Values, witnesses: Witnesses) -> None:
         self.p, self.d, self.witnesses = p, p["d"], witnesses
         self.stated: Number | None = None
-        self.box = p["U"]
+        self.own: Values = {}
         demand(p["U"] >= 2, "U is below 2")
         self.graph = graph = LiteralGraph(rows, cols, p["U"], p["L"])
         if "C" in p and any(rows):
@@ -73,37 +76,40 @@ class Rebuilt:
     def transports(self) -> list[Fraction]:
         return [self.witnesses.transport(self.graph, pair) for pair in self.pairs]
 
-    def measured(self, figure: str, p: Values | None = None) -> Number:
-        """One of the figures that `Stepped` and `Coupled` both give, by whichever confirms it."""
-        found, refusal = [], None
-        for method in self._methods(p or self.p):
-            try:
-                found.append(getattr(method, figure)())
-            except TooLarge as error:
-                refusal = error
-            else:
-                if self.stated is None or lies_in(found[-1], self.stated):
-                    return found[-1]  # type: ignore[no-any-return]
-        if refusal and not found:
-            raise refusal
-        return found[0]  # type: ignore[no-any-return]
+    def measured(self, figure: str, p: Values) -> Number:
+        """One of the figures that `Stepped` and `Coupled` both give, as sharply as was stated."""
+        stated, coupled = self.stated or 0, Coupled(self.certified, p)
+        if not isinstance(stated, Span):  # laws are dyadic, so enough places round nothing
+            exact = (self._stepped(places) for places in (2**10, 2**13, _MOST_BITS))
+            return _first(figure, [*exact, coupled], lambda found: found == stated)
+        width = Span(stated.high, stated.high).minus(Span(stated.low, stated.low)).high
+        places, sharpness = 256 - magnitude(width), magnitude(stated.high) - magnitude(width)
+        methods: list[Stepped | Coupled] = [coupled]
+        if 0 < places < _MOST_BITS and p is self.p:
+            stepped = self._stepped(1 << places.bit_length())
+            methods = [stepped, coupled] if sharpness > 100 else [coupled, stepped]
+        return _first(figure, methods, lambda found: lies_in(found, stated))
 
-    def _methods(self, p: Values) -> Iterator[Stepped | Coupled]:
-        stated, coupled = self.stated, Coupled(self.certified, p)
-        if isinstance(stated, Span):
-            mantissa, exponent = Span.of(Span(stated.high, stated.high)).minus(
-                Span(stated.low, stated.low)
-            )[1]
-            places = 512 - mantissa.bit_length() - exponent
-            narrow = places - 512 > 100 - stated.high[0].bit_length() - stated.high[1]
-            if not narrow:
-                yield coupled
-            if places < _MOST_BITS and p is self.p:
-                yield self._stepped(1 << (places - 256).bit_length())
-            if narrow:
-                yield coupled
-        else:  # every law is dyadic, so with enough places nothing is rounded
-            yield from map(self._stepped, (2**10, 2**13, _MOST_BITS))
+    def decided(self, figure: str, p: Values, bound: Number) -> Number:
+        methods = [Coupled(self.certified, p), self._stepped(2**10), self._stepped(2**13)]
+        return _first(figure, methods, lambda found: not_above(found, bound) is not None)
+
+
+def _first(figure: str, methods: Sequence[object], will_do: Callable[[Number], bool]) -> Number:
+    """By the first method that will do, or else by the first that is not too long."""
+    found: list[Number] = []
+    refusals = []
+    for method in methods:
+        try:
+            found.append(getattr(method, figure)())
+        except TooLarge as refusal:
+            refusals.append(refusal)
+            continue
+        if will_do(found[-1]):
+            return found[-1]
+    if not found:
+        raise refusals[0]
+    return found[0]
 
 
 STATEMENTS: dict[str, Callable[[Rebuilt], Findings]] = {}
@@ -152,7 +158,7 @@ def _connected(it: Rebuilt) -> Findings:
 def _within(it: Rebuilt, figure: str, cases: int, accuracy: int) -> Findings:
     if not cases:
         return Findings(0)
-    return Findings(cases, [Inequality(it.measured(figure), "≤", power_of_half(accuracy))])
+    return Findings(cases, [Inequality(it.measured(figure, it.p), "≤", power_of_half(accuracy))])
 
 
 @_reads("dense")
@@ -172,26 +178,36 @@ def _final(it: Rebuilt) -> Findings:
     return _within(it, "final_distance", it.graph.M if it.graph.M > 1 else 0, it.p["k"])
 
 
+def _for_correction(it: Rebuilt) -> Values:
+    """At the paper's values, the exact sampler runs the bounded one with k = 2D."""
+    if it.has_papers() and it.p["k"] < 2 * it.p["D"]:
+        return paper_formulas(it.graph.rows, it.graph.cols, 2 * it.p["D"], {})
+    return it.p
+
+
 @_reads("correction")
 def _correction(it: Rebuilt) -> Findings:
     """n_z ≥ 0 says p(z) − 1/M ≤ 1/(M(2^D − 1)). The rest of Theorem 6.4 is then algebra."""
     g, D = it.graph, it.p["D"]
     if g.M == 1:
         return Findings(0)
-    p = it.p
-    if it.has_papers() and p["k"] < 2 * D:
-        p = paper_formulas(g.rows, g.cols, 2 * D, {})
     if D < 10**4:
         room: Number = Fraction(1, g.M * (2**D - 1)) if D else 1
     else:
         room = Span((1, D), (1, D)).minus(1).times(g.M).inverse()
-    return Findings(g.M, [Inequality(it.measured("excess", p), "≤", room)], also=(g.M + 3,))
+    return Findings(
+        g.M, [Inequality(it.measured("excess", _for_correction(it)), "≤", room)], also=(g.M + 3,)
+    )
 
 
 @_reads("theorem-6.4/nonnegative", "theorem-1.1/exact")
 def _nonnegative(it: Rebuilt) -> Findings:
-    """Its conditions only ever excuse a failure, so they are left to the verdict."""
-    return _correction(it)
+    found, D = _correction(it), it.p["D"]
+    if not found.cases or (it.graph.M - 1).bit_length() > D:
+        return found._replace(met=False)
+    bound = power_of_half(2 * D)
+    distance = it.decided("final_distance", _for_correction(it), bound)
+    return found._replace(met=bool(not_above(distance, bound)))
 
 
 @_reads("theorem-6.2/accuracy", "theorem-1.1/bounded")
@@ -291,22 +307,23 @@ def _unsoftened(it: Rebuilt) -> Findings:
     return _each(found)
 
 
-@_reads("lemma-4.2/flow")
+@_reads(FLOW)
 def _flow(it: Rebuilt) -> Findings:
-    """In the box of the U that the result names."""
-    C, roots = it.witnesses.roots()
-    graph = LiteralGraph(it.graph.rows, it.graph.cols, it.box, it.p["L"])
-    large = len(graph.I) * len(graph.J)
-    demand(graph.small == it.graph.small, "its U gives another block")
-    demand(not large or sum(graph.rows) + large * graph.L < C, "its C is too small")
+    """It may run at the least U that gives the same block, and at the least legal C."""
+    rows, cols, large = it.graph.rows, it.graph.cols, len(it.graph.I) * len(it.graph.J)
+    below = [m for m in rows + cols if m < it.p["U"]] if large else [min(max(rows), max(cols))]
+    demand(it.own["U"] in (it.p["U"], 1 + max([1, *below])), "its U is wrong")
+    graph, C = LiteralGraph(rows, cols, it.own["U"], it.p["L"]), it.own["C"] if large else 0
+    demand(not large or C in (it.p["C"], sum(rows) + large * graph.L + 1), "its C is wrong")
     if (graph.U + 1) ** len(graph.small) * (C + 1) ** large > _MOST_SOFTENED_TERMS:
         raise NotCovered("its sums are too long to redo")
     weights, found = cache(lambda eta: LiteralWeights(graph, C, eta)), []
-    for prefix, l, eta in roots:
+    for prefix, l, eta in it.witnesses.roots():
         flow = LiteralFlow(weights(eta), prefix, l)
         where = {"η": str(eta), "context": list(prefix), "l": l}
         found.append(Inequality(flow.energy, "≤", flow.bound, where))
-    return _each(found)
+    possible = 3 * ((graph.U + 1) ** len(graph.small) - 1)  # for three values of η
+    return Findings(len(found), found, possible=possible if possible > len(found) else None)
 
 
 def _variance(it: Rebuilt, name: str, states: list[Any], bound: int) -> Findings:

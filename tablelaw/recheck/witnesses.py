@@ -95,7 +95,10 @@ class Witnesses:
         # Rounding has moved each entry by under one unit.
         dominant = all(2 * row[i] >= sum(map(abs, row)) + len(A) for i, row in enumerate(A))
         demand(dominant, f"the factor for {name} does not prove its constant")
-        return circuit.quotient(H), constant
+        quotient, trace = circuit.quotient(H), sum(row[i] for i, row in enumerate(A))
+        stated = Fraction(*_integers(witness["quotient"])), *_integers(witness["trace"])
+        demand(stated == (quotient, trace), f"the witness for {name} does not give what it states")
+        return quotient, constant
 
     def transport(self, graph: LiteralGraph, pair: Children) -> Fraction:
         """The least c with (H₋ − H₊)² ≤ c·E_σ(H) for every H.
@@ -115,12 +118,13 @@ class Witnesses:
         demand(right and scale, f"{name} has the wrong outflows")
         return Fraction(sum(map(mul, wanted, H)), scale * (z_minus * z_plus) ** 2)
 
-    def roots(self) -> tuple[int, list[tuple[Line, int, Fraction]]]:
-        """The C at which the recursive flow was built, and each context, l and η."""
-        witness = self.supply(FLOW_ROOTS, None, ())
-        roots = [(tuple(_integers(c)), int(l), Fraction(eta)) for c, l, eta in witness["roots"]]
-        demand(len(set(roots)) == len(roots) and all(0 < eta < 1 for *_, eta in roots), "the roots")
-        return int(witness["C"], 0), roots
+    def roots(self) -> list[tuple[Line, int, Fraction]]:
+        """Each context, l and η for which the recursive flow was built."""
+        listed = self.supply(FLOW_ROOTS, None, ())["roots"]
+        roots = [(tuple(_integers(prefix)), int(l), Fraction(eta)) for prefix, l, eta in listed]
+        demand(len(set(roots)) == len(roots), "a root of the flow is repeated")
+        demand(all(0 < eta < 1 for *_, eta in roots), "an η is not between 0 and 1")
+        return roots
 
     def levels(self, bins: LiteralBins) -> list[int]:
         """The j at which to count N_j. Any choice gives true bounds."""

@@ -37,11 +37,22 @@ def whole_file(path: PathLike) -> Iterator[IO[bytes]]:
                 yield file
             scratch.replace(target)
         except OSError as error:
-            kind = SystemFailure if error.errno in _DEVICE_ERRORS else InputError
-            raise kind(f"cannot write {path}: {error.strerror}") from error
+            raise _unwritable(path, error) from error
         finally:
             with suppress(OSError):
                 scratch.unlink()
+
+
+def _unwritable(path: PathLike, error: OSError) -> Exception:
+    kind = SystemFailure if error.errno in _DEVICE_ERRORS else InputError
+    return kind(f"cannot write {path}: {error.strerror}")
+
+
+def make_folder(path: PathLike) -> None:
+    try:
+        as_path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unwritable(path, error) from error
 
 
 def write_text(path: PathLike, text: str) -> None:
