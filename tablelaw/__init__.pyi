@@ -44,4 +44,5 @@ from .proofs_checks.families import family as family
 from .truth.laws import table_law as table_law
 from .truth.marginals import cell_marginals as cell_marginals
 from .truth.sampling import sample_tables as sample_tables
-from .truth.statistics import statistic_law as statistic_law
+from .truth.statistics.definitions import additive as additive
+from .truth.statistics.result import statistic_law as statistic_law

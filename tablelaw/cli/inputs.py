@@ -67,7 +67,7 @@ def _read_file(file: str, layout: str | None) -> Margins | Table:
 
 
 def _announce(file: str, content: str) -> None:
-    print(f"tablelaw: {source_name(file)}: read {content}", file=sys.stderr)
+    print(f"tablelaw: {source_name(file)}: read {content}", file=sys.stderr, flush=True)
 
 
 def _is_piped() -> bool:

@@ -1,41 +1,50 @@
 """The `statistic` command."""
 
 import sys
-from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import tablelaw
 from tablelaw.cli.app import command
+from tablelaw.cli.bounds_options import CellBounds
 from tablelaw.cli.options import (
     AsJson,
-    Cols,
     LawName,
-    Layout,
-    Rows,
-    TableFile,
+    MarginOptions,
     Target,
     distribution_json,
     print_json,
 )
+from tablelaw.runtime.budget import budget, current_budget
 from tablelaw.runtime.display import as_text
+from tablelaw.runtime.errors import InputError, OverBudget
 
 if TYPE_CHECKING:
-    from tablelaw.enumerate.spaces.margins import Table
+    from tablelaw.truth.statistics.result import StatisticLaw
+
+_ASIDE_SECONDS = 1  # for a figure in the JSON that was not asked for
+_LONGEST_PRODUCT_TOTAL = 10_000  # beyond this, Π x! and Π x^x have too many digits to be of use
 
 
 @command("statistic")
 def statistic(
     name: Annotated[
-        str, typer.Argument(metavar="STATISTIC", help="chi2, or a function as FILE.py:NAME.")
+        str,
+        typer.Argument(metavar="STATISTIC", help="chi2, fisher, g, or your own as FILE.py:NAME."),
     ],
-    file: TableFile = None,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
+    margins: MarginOptions,
+    bounds: CellBounds,
     law: Target = LawName.UNIFORM,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Give rationals, even where enclosures are quicker.")
+    ] = False,
+    estimate: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Estimate the tails from N exact draws.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Seed for --estimate.")] = None,
     whole: Annotated[
         bool, typer.Option("--all", help="Print every value with its probability.")
     ] = False,
@@ -44,44 +53,54 @@ def statistic(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Give a statistic's exact distribution, and the observed table's tail probabilities."""
+    """Give an observed table's exact tail probabilities, or a statistic's distribution."""
     from tablelaw.cli.inputs import read_instance
-    from tablelaw.exact.numbers import integer_text, rational_text
+    from tablelaw.runtime.user_code import load_function
+    from tablelaw.truth.statistics.definitions import BUILT_IN
 
-    if name.lower() != "chi2" and ":" not in name:
-        raise tablelaw.InputError(f"the statistic must be chi2 or FILE.py:NAME, not {name!r}")
-    instance = read_instance(file, rows, cols, layout)
-    found = tablelaw.statistic_law(_users(name) if ":" in name else name, instance, law=law)
+    if name.lower() not in BUILT_IN and ":" not in name:
+        raise InputError(
+            f"the statistic must be {', '.join(BUILT_IN)} or FILE.py:NAME, not {name!r}"
+        )
+    if estimate and (whole or out):
+        raise InputError("--estimate gives only tails, so it does not go with --all or --out")
+    found = tablelaw.statistic_law(
+        load_function(name) if ":" in name else name,
+        read_instance(margins.file, margins.rows, margins.cols, margins.layout),
+        law=law,
+        bounds=bounds.read(),
+        exact=exact,
+        estimate=estimate,
+        seed=seed,
+    )
     if out:
         found.distribution.save(out)
-    if not as_json:
-        if found.observed is not None or not whole:
-            print(found)
-        if whole:
-            print(as_text(found.distribution.view(sys.maxsize)))
+    if as_json:
+        listed = distribution_json(found.distribution) if whole or not found.tails else {}
+        print_json(listed | _summary_json(found), found.space)
         return
-    body = {"statistic": found.name, "law": law.value, "tables": integer_text(found.tables)}
-    if found.observed is not None:
-        keys = ("observed", "p_less", "p_equal", "p_greater")
-        body |= {key: rational_text(getattr(found, key)) for key in keys}
-    if whole or found.observed is None:
-        body |= distribution_json(found.distribution)
-    print_json(body, found.margins)
+    every_value = found.distribution.view(sys.maxsize) if whole else []
+    print(as_text([*(found.view() if found.tails or not whole else []), *every_value]))
 
 
-def _users(reference: str) -> Callable[["Table"], Any]:
-    """The function that `FILE.py:NAME` names, with its failures reported on one line."""
-    from tablelaw.exact.numbers import outcome_text
-    from tablelaw.runtime.user_code import describe_error, load_function
+def _summary_json(found: "StatisticLaw") -> dict[str, object]:
+    from tablelaw.exact.json_forms import value_json
+    from tablelaw.exact.numbers import integer_text
+    from tablelaw.truth.statistics.definitions import ProductOfFactors
+    from tablelaw.truth.statistics.estimation import CONFIDENCE
+    from tablelaw.truth.statistics.wording import decimal_text
 
-    function = load_function(reference)
-
-    def guarded(table: "Table") -> Any:
-        try:
-            return function(table)
-        except Exception as error:
-            failure = f"{reference} failed on {outcome_text(table)}: {describe_error(error)}"
-            raise tablelaw.InputError(failure) from error
-
-    guarded.__name__ = reference.rpartition(":")[2]
-    return guarded
+    body: dict[str, object] = {"statistic": found.name, "law": found.law, "kind": found.kind}
+    body["tables"] = None
+    with suppress(OverBudget), budget(seconds=min(_ASIDE_SECONDS, current_budget().seconds)):
+        body["tables"] = integer_text(found.tables)
+    if not found.tails:
+        return body
+    is_product = isinstance(found.question.statistic, ProductOfFactors)
+    too_long = is_product and found.space.total > _LONGEST_PRODUCT_TOTAL
+    body["observed"] = None if too_long else value_json(found.observed)
+    keys = ("p_less", "p_equal", "p_greater", "p_value")
+    body |= dict(zip(keys, map(value_json, found.tails.chances), strict=True))
+    if not found.draws:
+        return body | {"p_value_decimal": decimal_text(found.tails.chances.at_least)}
+    return body | {"draws": vars(found.draws), "confidence": value_json(CONFIDENCE)}

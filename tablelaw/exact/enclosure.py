@@ -76,6 +76,11 @@ def _dyadic(point: Ball) -> Dyadic:
     return int(mantissa), int(exponent)
 
 
+def floor_of_middle(x: Ball) -> int:
+    mantissa, exponent = _dyadic(x.mid())
+    return mantissa << exponent if exponent >= 0 else mantissa >> -exponent
+
+
 @dataclass(frozen=True)
 class Enclosure:
     """A real number known to lie between two dyadic ends."""
@@ -114,6 +119,13 @@ class Enclosure:
         """This number times a nonnegative rational."""
         with precise():
             return Enclosure.between(self.low * ball(factor), self.high * ball(factor))
+
+    def __add__(self, other: "Enclosure | Rational") -> "Enclosure":
+        other = Enclosure.around(comparable(other))
+        with precise():
+            return Enclosure.between(self.low + other.low, self.high + other.high)
+
+    __radd__ = __add__
 
     def reciprocal(self) -> "Enclosure":
         """1/x, for an enclosure above zero."""

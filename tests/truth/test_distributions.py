@@ -119,6 +119,6 @@ def test_bad_statistics():
     with pytest.raises(InputError, match="ties"):
         statistic_law(lambda table: table[0][0] / 3, [2, 2], [2, 2])
     with pytest.raises(InputError, match="chi2"):
-        statistic_law("g", [2, 2], [2, 2])
+        statistic_law("h", [2, 2], [2, 2])
     with pytest.raises(OverBudget):
         statistic_law("chi2", [220, 215, 93, 64], [108, 286, 71, 127])

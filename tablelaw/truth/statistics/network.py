@@ -1,0 +1,216 @@
+"""The tables of a space as the paths through a layered network.
+
+Cells are filled down each column in turn. A node is what the rows and the column still need, with
+interchangeable rows sorted, so that equal partial margins merge. An edge fills one free cell, and
+any that it forces. Edges that lie on no path as low as the observed table need not be built.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tablelaw.exact.arrays import Indices
+from tablelaw.runtime.costs import ARRAY_ENTRY, Cost
+from tablelaw.runtime.progress import track
+from tablelaw.truth.statistics import ragged
+from tablelaw.truth.statistics.cells import Cells
+from tablelaw.truth.statistics.meter import Meter
+from tablelaw.truth.statistics.scales import Keys
+
+_EDGE_BYTES, _EDGE_SCRATCH, _EDGE_PASSES = 64, 100, 50
+_WORTH_BISECTING = 24  # edges for each node
+
+
+@dataclass(frozen=True)
+class Step:
+    """The edges between two layers of nodes, in the order of their sources."""
+
+    kinds: tuple[int, ...]  # of the cells that are filled
+    excesses: list[Indices]  # in each of those cells, on each edge
+    source: Indices
+    target: Indices
+    targets: int  # nodes in the next layer
+    low: int  # of the first cell
+    # For each source, in whole counts: what that cell's row, the rows below, and its column need.
+    urns: tuple[Indices, ...]
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        """The least and the greatest excess in each cell."""
+        return [(int(each.min()), int(each.max())) for each in self.excesses]
+
+    def keys(self, keys: Keys) -> Indices:
+        first, *others = (
+            keys.by_kind[k][x] for k, x in zip(self.kinds, self.excesses, strict=True)
+        )
+        return sum(others, first)
+
+    def only(self, kept: NDArray[np.bool_]) -> "Step":
+        at = np.flatnonzero(kept)
+        excesses = [each[at] for each in self.excesses]
+        return replace(self, excesses=excesses, source=self.source[at], target=self.target[at])
+
+
+def build_network(cells: Cells, keys: Keys, meter: Meter, prune: bool) -> list[Step]:
+    """The steps from the one first node to the one last. Some paths may still be dead ends."""
+    return _Builder(cells, keys, meter, prune).steps()
+
+
+class _Builder:
+    def __init__(self, cells: Cells, keys: Keys, meter: Meter, prune: bool) -> None:
+        self._cells, self._keys, self._meter, self._prune = cells, keys, meter, prune
+        self._least = cache(self._least_keys)
+        self._m, self._n = len(cells.rows), len(cells.cols)
+        # For each node: what each row needs, what the column needs, and the least key so far.
+        self._needs = [np.array([row]) for row in cells.rows]
+        self._wanted = self._best = np.zeros(1, np.int64)
+
+    def steps(self) -> list[Step]:
+        places = [(i, j) for j in range(self._n - 1) for i in range(self._m - 1)]
+        steps: list[Step] = []
+        for i, j in track(places, "partial margins", len(places)):
+            if i == 0:
+                self._wanted = np.full(len(self._best), self._cells.cols[j])
+                for rows in self._classes(j, self._m):
+                    self._sort(rows, len(rows) if j == 0 else 0)
+            steps.append(self._step(i, j, like_it=1 + (len(places) - len(steps)) // 4))
+        return steps
+
+    def _least_keys(self, kinds: tuple[int, ...]) -> Indices:
+        """A convex lower bound on the key of these cells, for each sum that they can hold.
+
+        Whatever k units they hold, those cost at least the k smallest of all their slopes.
+        """
+        slopes = np.concatenate([np.diff(self._keys.by_kind[kind]) for kind in kinds])
+        return ragged.offsets(np.sort(slopes)[: max(self._cells.rows)])
+
+    def _rest(self, i: int, j: int) -> Indices:
+        """That bound for row i, from column j on."""
+        return self._least(tuple(self._cells.kind_at[i][j:]))
+
+    def _classes(self, j: int, rows: int) -> list[list[int]]:
+        """Among the first so many rows, those that are alike from column j on."""
+        classes: dict[tuple[int, ...], list[int]] = {}
+        for i in range(rows):
+            classes.setdefault(tuple(self._cells.kind_at[i][j:]), []).append(i)
+        return list(classes.values())
+
+    def _sort(self, rows: list[int], unsorted: int) -> None:
+        """Put the needs of these rows in rising order, if only the last few are out of it."""
+        needs = self._needs
+        for end in range(len(rows) - unsorted, len(rows)):
+            for high, low in pairwise(rows[end::-1]):
+                pair = needs[low], needs[high]
+                needs[low], needs[high] = np.minimum(*pair), np.maximum(*pair)
+
+    def _step(self, i: int, j: int, like_it: int) -> Step:
+        m, kind_at = self._m, self._cells.kind_at
+        moved = [i, i + 1] if i == m - 2 else [i]  # the last cell of a column is forced
+        closing = j == self._n - 2  # and so is the last of a row
+        source, chosen = self._choices(moved, j, like_it)
+        wanted, urns = self._wanted[source] - chosen, self._urns(i, j)
+        kinds, excesses = [kind_at[row][j] for row in moved], [chosen, wanted][: len(moved)]
+        self._needs = [need[source] for need in self._needs]
+        for row, excess in zip(moved, list(excesses), strict=True):
+            self._needs[row] = self._needs[row] - excess
+            if closing:
+                kinds.append(kind_at[row][-1])
+                excesses.append(self._needs[row])
+                self._needs[row] = np.zeros_like(excess)
+        if not closing:
+            for rows in self._classes(j + 1, moved[-1] + 1):
+                self._sort(rows, len(set(rows).intersection(moved)))
+
+        if closing and len(moved) == 2:
+            target, firsts = np.zeros_like(source), np.zeros(1, np.int64)
+        else:
+            target, firsts = ragged.numbered(
+                ragged.codes([*self._needs, wanted] if closing else self._needs)
+            )
+        low = self._cells.kinds[kinds[0]].low
+        step = Step(tuple(kinds), excesses, source, target, len(firsts), low, urns)
+        best = np.full(len(firsts), np.iinfo(np.int64).max)
+        np.minimum.at(best, target, self._best[source] + step.keys(self._keys))
+        self._needs = [need[firsts] for need in self._needs]
+        self._wanted, self._best = wanted[firsts], best
+        return step
+
+    def _urns(self, i: int, j: int) -> tuple[Indices, ...]:
+        """Nothing if the counts are too long for their products to be machine words."""
+        cells = self._cells
+        if cells.origins[0][0].total >= 2**31:
+            return ()
+        lows = [[cells.kinds[kind].low for kind in row[j:]] for row in cells.kind_at[i:]]
+        own, *below = (need + sum(row) for need, row in zip(self._needs[i:], lows, strict=True))
+        return own, sum(below[1:], below[0]), self._wanted + sum(row[0] for row in lows)
+
+    def _choices(self, moved: list[int], j: int, like_it: int) -> tuple[Indices, Indices]:
+        """Each node, with each excess in the first moved cell that is worth trying."""
+        low, high = self._feasible(moved, j)
+        nodes = np.flatnonzero(low <= high)
+        low, high = low[nodes], high[nodes]
+        if self._prune:
+            overshoot = self._overshoot(moved, j)
+            if (high - low).sum() > _WORTH_BISECTING * len(nodes):
+                low, high = _sublevel(lambda x: overshoot(nodes, x), low, high)
+        lengths = high - low + 1
+        edges = int(lengths.sum())
+        cost = Cost(edges * _EDGE_BYTES, ARRAY_ENTRY.seconds(edges * _EDGE_PASSES))
+        self._meter.add(cost, edges * (_EDGE_SCRATCH + 8 * self._m), like_it)
+        source, chosen = np.repeat(nodes, lengths), ragged.ranges(low, lengths)
+        if not self._prune:
+            return source, chosen
+        kept = np.flatnonzero(overshoot(source, chosen) <= 0)
+        return source[kept], chosen[kept]
+
+    def _feasible(self, moved: list[int], j: int) -> tuple[Indices, Indices]:
+        def limits(row: int) -> tuple[Indices, Indices]:
+            need, top = self._needs[row], self._cells.kinds[self._cells.kind_at[row][j]].top
+            return np.maximum(need - (len(self._rest(row, j + 1)) - 1), 0), np.minimum(need, top)
+
+        low, high = limits(moved[0])
+        lows, highs = zip(*map(limits, range(moved[0] + 1, self._m)), strict=True)
+        return np.maximum(low, self._wanted - sum(highs)), np.minimum(
+            high, self._wanted - sum(lows)
+        )
+
+    def _overshoot(self, moved: list[int], j: int) -> Callable[[Indices, Indices], Indices]:
+        """How far above the observed key all paths through an edge are, at least. It is convex."""
+        base = self._best - self._keys.highest_tie
+        for row, need in enumerate(self._needs):
+            if row not in moved:
+                base = base + self._rest(row, j + (row < moved[0])).take(need, mode="clip")
+
+        def overshoot(nodes: Indices, chosen: Indices) -> Indices:
+            total = base[nodes]
+            for row in moved:
+                excess = chosen if row == moved[0] else self._wanted[nodes] - chosen
+                total += self._least((self._cells.kind_at[row][j],))[excess]
+                total += self._rest(row, j + 1)[self._needs[row][nodes] - excess]
+            return total
+
+        return overshoot
+
+
+def _sublevel(
+    convex: Callable[[Indices], Indices], low: Indices, high: Indices
+) -> tuple[Indices, Indices]:
+    """In each range, an interval outside which a convex function is positive."""
+
+    def first(holds: Callable[[Indices], NDArray[np.bool_]], a: Indices, b: Indices) -> Indices:
+        """The least x in [a, b) from which on it holds, or b."""
+        for _ in range(int((b - a).max()).bit_length()):
+            middle = (a + b) >> 1
+            found = holds(middle) | (a == b)
+            a, b = np.where(found, a, middle + 1), np.where(found, middle, b)
+        return b
+
+    def after(x: Indices) -> Indices:
+        return convex(np.minimum(x + 1, high))
+
+    bottom = first(lambda x: after(x) >= convex(x), low, high)
+    return first(lambda x: convex(x) <= 0, low, bottom), first(lambda x: after(x) > 0, bottom, high)
