@@ -4,8 +4,6 @@ import shlex
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from threadpoolctl import threadpool_limits
-
 from tablelaw.enumerate.paper.parameters import Settings
 from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.numbers import brief
@@ -14,6 +12,7 @@ from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import EVERYTHING, LAYOUT, Part
 from tablelaw.proofs_checks.conjectures import Conjectured, FromFile
 from tablelaw.proofs_checks.instance import DEFAULT_EFFORT, Instance
+from tablelaw.runtime.blas import one_thread
 from tablelaw.runtime.budget import budget
 from tablelaw.runtime.errors import Inapplicable, NoCase, OverBudget, ParameterError
 from tablelaw.runtime.progress import track
@@ -63,7 +62,7 @@ class Job:
         instance, results = self.instance(), []
         try:
             # Threads would change the last bits of the floats that guide a search.
-            with budget(stop=True), threadpool_limits(1):
+            with budget(stop=True), one_thread():
                 for part in track(self.parts, "claims", len(self.parts)):
                     results.append(self.result(part, instance))
         except OverBudget as stop:

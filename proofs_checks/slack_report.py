@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tablelaw.enumerate.paper.parameters import Parameters
 from tablelaw.enumerate.spaces.margins import Margins
-from tablelaw.exact.enclosure import Enclosure, show
+from tablelaw.exact.enclosure import Enclosure, show, surely_below
 from tablelaw.exact.json_forms import parameters_json, value_json
 from tablelaw.exact.numbers import brief
 from tablelaw.exact.result import Result, Verdict, alterations_json, alterations_text, exit_status
@@ -156,6 +156,10 @@ def _cells(row: SlackRow) -> list[str]:
         slack += f"  outside: {result.summary.rpartition('; ')[2]}"
     elif result.verdict is not Verdict.HOLDS:
         slack += f"  {result.verdict}"
+    if isinstance(result.value, Enclosure) and surely_below(
+        2 * result.value.low, result.value.high
+    ):
+        slack += "  (at least: the enclosure is loose)"
     return [*opening, show(result.value), show(result.bound), slack.strip()]
 
 

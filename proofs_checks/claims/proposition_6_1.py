@@ -83,10 +83,12 @@ def edges(instance: Instance, tally: Tally) -> Result:
 @claim.part("gap", "the paper's U, L and q_s", SMALL_CHAIN)
 def gap(instance: Instance, tally: Tally) -> Result:
     """The inverse spectral gap of P is at most 98,560d¹²⁶ ≤ d¹⁶⁰. Its true value is reported."""
-    p = instance.constants
+    p, note = instance.constants, ""
     if len(instance.graph.states) > 1:
-        compare_inverse(tally, instance.chain.gap.scaled(mpq(1, 1 << p.q_s)), 98_560 * p.d**126)
-    return tally.result(unmet=unless_papers(p, _PAPERS), idle="one state")
+        note = compare_inverse(
+            tally, instance.chain.gap.scaled(mpq(1, 1 << p.q_s)), 98_560 * p.d**126
+        )
+    return tally.result(note, unmet=unless_papers(p, _PAPERS), idle="one state")
 
 
 @claim.part("mixing", "the paper's U, L and q_s", SMALL_CHAIN)

@@ -137,6 +137,7 @@ def _root(
 def main() -> None:
     sys.set_int_max_str_digits(0)  # margins and counts may have any length
     stop_at_once_on_interrupt()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy starts threads that spin
     use_utf8()
     sys.stderr = outlet(sys.stderr or StringIO(), OSError)
     sys.exit(_status_of(_run_app))

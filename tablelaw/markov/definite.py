@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.exact.arrays import Floats
+from tablelaw.exact.arrays import Floats, Integers
 
 Words = NDArray[np.int64]
 
 UNIT_BITS = 46  # fixed point: the integer 2^46 stands for 1
+_GRAM_ROWS, _GRAM_LIMB = 2**14, 19  # so that a sum of products has at most 52 bits
 
 
 def shifted_product(left: Words, right: Words, shift: int) -> tuple[Words, int]:
@@ -64,3 +65,24 @@ def exceeds_identity(matrix: Words, multiple: int) -> bool:
     if _bit_length(residual) > 40:
         return False
     return bool((2 * residual.diagonal() > np.abs(residual).sum(axis=1) + size * error).all())
+
+
+def square_sum_ceiling(matrix: Words) -> int:
+    sizes = np.abs(matrix).ravel()
+    shift = max(0, int(sizes.max()).bit_length() - (61 - len(sizes).bit_length()) // 2)
+    sizes >>= shift
+    sizes += 1
+    return int(sizes @ sizes) << 2 * shift
+
+
+def exact_gram(left: Words, right: Words) -> Integers:
+    """`left.T @ right` exactly, for tall matrices. BLAS multiplies limbs, as above."""
+    total = np.zeros((left.shape[1], right.shape[1]), object)
+    for start in range(0, len(left), _GRAM_ROWS):
+        rows = slice(start, start + _GRAM_ROWS)
+        right_limbs = _limbs(right[rows], _GRAM_LIMB)
+        for left_place, left_limb in _limbs(left[rows], _GRAM_LIMB):
+            for right_place, right_limb in right_limbs:
+                product = (left_limb.T @ right_limb).astype(np.int64).astype(object)
+                total += product << left_place + right_place
+    return total

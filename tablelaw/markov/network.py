@@ -57,6 +57,19 @@ class Network:
         weighted = self.masses * values
         return mpq((weighted * values).sum()) - mpq(weighted.sum() ** 2, self.masses.sum())
 
+    def quotient(self, values: Integers) -> mpq:
+        """Energy/Variance, which is at least the gap."""
+        return mpq(self.energy(values), self.variance(values))
+
+    def with_all_massive(self) -> "Network":
+        """Vertices of no mass share out a quarter as much as the others have. All is scaled up."""
+        empty = ~self.masses.astype(bool)
+        if not empty.any():
+            return self
+        scale = 4 * int(empty.sum())
+        masses = np.where(empty, self.masses.sum(), self.masses * scale)
+        return replace(self, masses=masses, conductances=self.conductances * scale)
+
     def adjacency(self) -> "csr_array":
         """The edges that conduct, as a SciPy sparse matrix with each listed once."""
         from scipy.sparse import csr_array
