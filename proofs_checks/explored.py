@@ -111,6 +111,8 @@ class Explored:
         self._require_paths()
         if not block.free_cells:
             return law_of(self.running().complete, block)
+        if "complete" in self.stages.algorithm.changed:  # which was explored to tabulate it
+            return self.stages.dense[self.stages.graph.blocks.index(block)]
         sampler = DenseSampler(block, self.parameters)
         collapse(sampler, "walk", "offset", "trial")
         return law_of(sampler.draw)

@@ -100,6 +100,8 @@ class Instance:
     @cached_property
     def bin_chains(self) -> list[BinChain]:
         """One for each distinct block that has a free cell."""
+        if "complete" in self.algorithm.changed:
+            return []
         if self.paper:
             return bin_chains(self.graph.blocks, self.constants)
         return self._tuner.bin_chains

@@ -25,11 +25,13 @@ class EnclosedStages:
     ) -> None:
         self._exact = exact
         self.graph, self.parameters = exact.graph, exact.parameters
-        self.bin_chains = chains or bin_chains(self.graph.blocks, self.parameters)
+        self.bin_chains = (chains or bin_chains(self.graph.blocks, self.parameters)) if exact.bins else []
 
     @cached_property
     def dense_distance(self) -> Enclosure:
         """ε: the greatest distance of a dense law from uniform."""
+        if not self.bin_chains:  # so any draws are a variant's, with exact laws
+            return Enclosure.around(self._exact.dense_distance(0))
         chains = track(self.bin_chains, "bin chains", len(self.bin_chains))
         distances = [chain.bounds(self.parameters).distance() for chain in chains]
         return Enclosure.around(greatest([0, *distances]))
@@ -58,12 +60,16 @@ class EnclosedStages:
             len(self.graph.states), "π", distance, each, (), self._exact.origin("chain")
         )
 
+    @property
+    def trial_target(self) -> str:
+        return f"1/Λ on each table, with Λ = {self.graph.total_mass}"
+
     @cached_property
     def trial(self) -> EnclosedLaw:
         with precise():
             error = min(arb(1), (self.chain.distance.high + self.dense_distance.high).upper())
             distance, each = Enclosure.between(0, error), Enclosure.between(-error, error)
-        target = f"1/Λ on each table, with Λ = {self.graph.total_mass}"
+        target = self.trial_target
         return EnclosedLaw(
             self.graph.tables, target, distance, each, (), self._exact.origin("trial")
         )

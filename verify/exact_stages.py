@@ -1,5 +1,7 @@
 """Every stage of the bounded sampler on one instance, as an exact law."""
 
+from tablelaw.verify.completions import completion_law
+from tablelaw.exact.enclosure import Value, greatest
 from functools import cached_property
 
 from tablelaw.enumerate.paper.bins import Bins
@@ -43,7 +45,10 @@ class ExactStages:
         self.graph, self.layout = small_chain.graph, small_chain.graph.layout
         self.margins = self.graph.margins
         check_chain_parameters(small_chain, parameters)
-        self.bins = [Bins(block, parameters) for block in self.graph.blocks if block.free_cells]
+        self.algorithm = small_chain.algorithm
+        self.drawn_blocks = [block for block in self.graph.blocks if block.free_cells]
+        has_bins = "complete" not in self.algorithm.changed
+        self.bins = [Bins(block, parameters) for block in self.drawn_blocks if has_bins]
 
     def origin(self, name: str) -> Origin:
         rows, cols, values = self.margins.rows, self.margins.cols, self.parameters.values()
@@ -60,7 +65,7 @@ class ExactStages:
         costs = [trial_cost(bins, self.parameters, int(size)) for bins, size in pairs]
         require("the exact dense laws", *total_cost(costs))
         blocks = track(self.graph.blocks, "dense laws", len(self.graph.blocks))
-        return [dense_law(block, self.parameters) for block in blocks]
+        return [completion_law(block, self.parameters, self.algorithm) for block in blocks]
 
     @property
     def _factored(self) -> list[FirstSuccessLaw]:
@@ -68,7 +73,19 @@ class ExactStages:
 
     @property
     def step_bits(self) -> int:
-        return self.parameters.q_s + max((law.bits for law in self._factored), default=0)
+        """About how much each step adds to the length of a numerator."""
+        bits = max((law.bits for law in self._factored), default=0)
+        if "complete" in self.algorithm.changed:
+            bits = lg(common_denominator(self.dense))
+        return self.parameters.q_s + bits
+
+    def dense_distance(self, bound: Value) -> Value:
+        """ε, the greatest distance of a block's law from uniform, sharp enough for `bound`."""
+        distances = [
+            law.distance_against(bound) if isinstance(law, FirstSuccessLaw) else law.distance_from_uniform()
+            for law in self.dense
+        ]
+        return greatest(distances)
 
     @cached_property
     def kernel(self) -> Kernel:

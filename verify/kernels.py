@@ -134,6 +134,11 @@ class SmallChain:
         graph, both_ways = self.graph, np.minimum(*np.split(self.accepting, 2))
         return not Network(graph.weights, graph.heads, graph.tails, both_ways).components().any()
 
+    @property
+    def settles_on_pi(self) -> bool:
+        """Whether P is reversible and connected. For the paper's rules, the gap finds that out."""
+        return not self.algorithm.changed or (self.is_reversible and self.is_connected)
+
     @cached_property
     def gap(self) -> Enclosure:
         """2^q_s times the spectral gap of P."""

@@ -1,5 +1,6 @@
 """`law`: one stage's law, exact if its digits fit the budget and enclosed if not."""
 
+from tablelaw.verify.completions import completion_law
 from functools import reduce
 
 import gmpy2
@@ -96,6 +97,8 @@ def dense_parameters(block: Margins, choices: Choices) -> Parameters:
     values = starting_values(block, tables, block.free_cells, choices.accuracy, settings)
     if not block.free_cells or set(DENSE_SCHEDULE) <= settings.keys():
         return values
+    if "complete" in choices.algorithm.changed and min(*block.rows, *block.cols) < values.B:
+        return values
     schedule = dense_schedule([BinChain(block, values)], two_to(-values.k))
     return values.with_values(schedule | settings)
 
@@ -104,10 +107,12 @@ def _dense(block: Margins, choices: Choices) -> Law | EnclosedLaw:
     parameters, variant = dense_parameters(block, choices), choices.algorithm.name
     origin = Origin("dense", block.rows, block.cols, parameters.values(DENSE), variant=variant)
     try:
-        law = dense_law(block, parameters)
+        law = completion_law(block, parameters, choices.algorithm)
         law.origin = origin
         return _as_it_fits(law)
     except OverBudget as refusal:
+        if "complete" in choices.algorithm.changed:
+            raise
         bounds = BinChain(block, parameters).bounds(parameters)
         return _informative(enclosed_first_success(bounds, block, origin), refusal)
 

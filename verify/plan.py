@@ -1,5 +1,9 @@
 """One instance with its parameters resolved, and the choice between digits and enclosures."""
 
+from gmpy2 import mpq
+from tablelaw.verify.settling import LongRunFinding
+from tablelaw.verify.settled_stages import SettledStages
+from tablelaw.verify.settling import Settling
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -79,19 +83,43 @@ class Plan:
 
     @cached_property
     def enclosed(self) -> EnclosedStages:
-        return EnclosedStages(self.exact, self.bin_chains)
+        if self._settles_on_pi:
+            return EnclosedStages(self.exact, self.bin_chains)
+        return SettledStages(self.exact, self.settling, self.bin_chains)
+
+    @cached_property
+    def _settles_on_pi(self) -> bool:
+        stages = self.exact
+        is_biased = "complete" in stages.algorithm.changed and stages.dense_distance(0) != 0
+        return stages.small_chain.settles_on_pi and not is_biased
+
+    @cached_property
+    def settling(self) -> Settling:
+        """Of Q if the completion draw is a variant's, and else of P, which Q is tuned to follow."""
+        stages = self.exact
+        own_draws = stages.dense if "complete" in stages.algorithm.changed else None
+        return Settling(stages.small_chain, self.parameters.q_s, own_draws)
+
+    @cached_property
+    def long_run(self) -> LongRunFinding | None:
+        """For a variant, if it is within the budget."""
+        if not self.exact.algorithm.changed or self.graph.margins.is_trivial:
+            return None
+        try:
+            if self._settles_on_pi:
+                return LongRunFinding(True, len(self.graph.states), True, mpq(0), mpq(0))
+            return self.settling.finding()
+        except OverBudget:
+            return None
 
     def set_by_user(self, names: Iterable[str] = SETTABLE) -> list[str]:
         return [name for name in names if name in self.settings]
 
     def dense_distance(self, bound: Value) -> Found:
         """The greatest distance of a block's law from uniform."""
-
-        def exact() -> Value:
-            laws = [law for law in self.exact.dense if isinstance(law, FirstSuccessLaw)]
-            return greatest([0, *(law.distance_against(bound) for law in laws)])
-
-        return settle(exact, lambda: self.enclosed.dense_distance, bound)
+        return settle(
+            lambda: self.exact.dense_distance(bound), lambda: self.enclosed.dense_distance, bound
+        )
 
     def chain_distance(self, bound: Value) -> Found:
         return settle(

@@ -88,7 +88,8 @@ def paper_sampler(
     if method == "dense":
         values = dense_parameters(margins, choices)
         sampler = BoundedSampler(Layout(margins, 2, 0), values, 0, choices.algorithm)
-        seconds = PYTHON_STEP.seconds(_dense_steps(bin_chains([margins], values), values))
+        chains = [] if "complete" in choices.algorithm.changed else bin_chains([margins], values)
+        seconds = PYTHON_STEP.seconds(_dense_steps(chains, values))
         return PaperSampler(partial(sampler.complete, margins), values, bits, seconds, name)
 
     plan = make_plan(margins, choices)
@@ -125,7 +126,7 @@ def _dense_steps(chains: list[BinChain], parameters: Parameters) -> int:
 def draw_seconds(plan: Plan) -> float:
     """About how long one draw of the bounded sampler takes."""
     p, graph = plan.parameters, plan.graph
-    draw = _dense_steps(plan.enclosed.bin_chains, p)
+    draw = _dense_steps(plan.enclosed.bin_chains if plan.exact.bins else [], p)
     proposing = mpq(2 * len(graph.heads), len(graph.states) << min(p.q_s, 64))
     trials = min(mpq(p.J_o), mpq(graph.total_mass, graph.tables))
     walk = p.T * (mpq(1, 10) + proposing * draw / 2)

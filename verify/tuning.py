@@ -5,6 +5,8 @@ digits are within reach, floats then look for a *lean* one, since numerators gro
 Nothing here decides a verdict: the chosen schedule is checked like any other.
 """
 
+from tablelaw.runtime.errors import ParameterError
+from tablelaw.verify.settling import Settling
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -158,7 +160,12 @@ class Tuner:
 
     @cached_property
     def bin_chains(self) -> list[BinChain]:
-        return bin_chains(self.small_chain.graph.blocks, self.constants)
+        try:
+            return bin_chains(self.small_chain.graph.blocks, self.constants)
+        except ParameterError:
+            if "complete" in self.small_chain.algorithm.changed:  # then they may go unused
+                return []
+            raise
 
     def _are_set(self, names: Iterable[str]) -> bool:
         return all(name in self.settings for name in names)
@@ -182,6 +189,8 @@ class Tuner:
     def _safe(self) -> Parameters:
         graph = self.small_chain.graph
         success, goal = ball(graph.tables, graph.total_mass), two_to(-self.constants.k)
+        if not self.small_chain.settles_on_pi:
+            return self._to_settle(goal)
         # The fallback takes a quarter of the goal. The rest is kept far smaller, so that the
         # enclosure of the final law is sharp at both ends.
         error = goal * success / 1024
@@ -192,6 +201,14 @@ class Tuner:
             schedule["T"] = mixing.steps_for(error)
             lingers = min(arb(schedule["T"]), mixing.memory(least_mass(self.small_chain)))
         return self._with(schedule, error / (1 + lingers))
+
+    def _to_settle(self, goal: Ball) -> Parameters:
+        """For a variant that settles elsewhere than on π: enough to get there."""
+        settling, states = Settling(self.small_chain, self.constants.q_s), len(self.small_chain.graph.states)
+        success = ball(settling.success or 1)
+        error, halving = goal * success / 1024, settling.limit.halving_time or states
+        schedule = {"J_o": trials_for(success, goal / 4), "T": halving * ceiling(-error.log_base(2))}
+        return self._with(schedule, error / (1 + 2 * halving))
 
     def _lean(self, safe: ExactStages) -> ExactStages | None:
         graph, accuracy = safe.graph, safe.parameters.k

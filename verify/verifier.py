@@ -1,5 +1,7 @@
 """`verify`: every stage's law on one instance, each with a verdict."""
 
+from gmpy2 import mpq
+from tablelaw.verify.settling import LongRunFinding
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -99,8 +101,14 @@ def _judge(
     return replace(result, summary="; ".join(filter(None, [summary, found.advice])))
 
 
+def _never_arrives(plan: Plan, distance: Callable[[LongRunFinding], mpq]) -> bool:
+    """Whether a variant misses the accuracy at any schedule, so that no setting is to blame."""
+    found = plan.long_run
+    return found is not None and not is_at_most(distance(found), halvings(plan.parameters.k))
+
+
 def _dense(plan: Plan, id: str) -> Result:
-    blocks, margins = len(plan.exact.bins), plan.graph.margins
+    blocks, margins = len(plan.exact.drawn_blocks), plan.graph.margins
     if not blocks:
         seconds = [
             sorted(side)[-2] if len(side) > 1 else 0 for side in (margins.rows, margins.cols)
@@ -109,7 +117,7 @@ def _dense(plan: Plan, id: str) -> Result:
         cure = cure if min(seconds) >= 2 else "it takes two rows and two columns with margins ≥ 2"
         return Result(id, Verdict.VACUOUS, 0, f"no block of at least 2×2; {cure}")
     what = f"law of {counted(blocks, 'block')}, the worst against uniform"
-    return _judge(plan, id, plan.dense_distance, what, blocks, DENSE)
+    return _judge(plan, id, plan.dense_distance, what, blocks, DENSE if plan.exact.bins else ())
 
 
 def _chain(plan: Plan, id: str) -> Result:
@@ -117,14 +125,16 @@ def _chain(plan: Plan, id: str) -> Result:
     if states == 1 or plan.graph.margins.is_trivial:
         return Result(id, Verdict.VACUOUS, 0, _ONE_TABLE if states > 1 else one_state(plan.graph))
     what = "law after T steps of Q, against π"
-    return _judge(plan, id, plan.chain_distance, what, states, (*GRAPH, "q_s", "T", *DENSE))
+    uses = () if _never_arrives(plan, lambda found: found.chain_distance) else (*GRAPH, "q_s", "T", *DENSE)
+    return _judge(plan, id, plan.chain_distance, what, states, uses)
 
 
 def _final(plan: Plan, id: str) -> Result:
     if plan.graph.tables == 1:
         return Result(id, Verdict.VACUOUS, 0, _ONE_TABLE)
     what = "output law, against uniform"
-    return _judge(plan, id, plan.final_distance, what, plan.graph.tables, (*GRAPH, *CHAIN, *DENSE))
+    uses = () if _never_arrives(plan, lambda found: found.output_distance) else (*GRAPH, *CHAIN, *DENSE)
+    return _judge(plan, id, plan.final_distance, what, plan.graph.tables, uses)
 
 
 def _correction(plan: Plan, id: str) -> Result:

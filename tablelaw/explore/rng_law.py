@@ -3,6 +3,9 @@
 `rng` has the methods of both `numpy.random.Generator` and `random.Random`.
 """
 
+from collections.abc import Sequence
+from typing import cast
+from tablelaw.explore.stand_in import StandIn
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -35,6 +38,11 @@ class _Raised:
 def seeded_rng(seed: int | None) -> MixedRng:
     """A real generator, on which a function has the law that `exact_law` gives."""
     return MixedRng(seed)
+
+
+def weighted_index(rng: object, weights: Sequence[int]) -> int:
+    """For a function that `exact_law` is following: one choice, by weights of any length."""
+    return cast(StandIn, rng)._chooser.weighted(weights)
 
 
 def exact_law(

@@ -1,5 +1,8 @@
 """The algorithm in use: the paper's, or a user's variant, whose every answer is checked."""
 
+from collections.abc import Callable
+from tablelaw.enumerate.spaces.margins import Margins, as_table
+from tablelaw.sampler.variant import papers_draw
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -89,6 +92,24 @@ class Algorithm:
             if not 0 <= chance <= 1:
                 raise ValueError(f"it gave {answer}, which is not a chance")
         return chance
+
+    def try_completion(
+        self, block: Margins, rng: object, dense_draw: Callable[[Margins], Table]
+    ) -> Table | None:
+        """One call of the variant's `complete`. `dense_draw` serves it as the paper's rule."""
+        token = papers_draw.set(dense_draw)
+        try:
+            with blaming(f"{self.name}.complete on {block}"):
+                answer = self.variant.complete(block.rows, block.cols, rng)
+                table = None if answer is None else as_table(answer)
+        finally:
+            papers_draw.reset(token)
+        if table is not None and Margins.of(table) != block:
+            raise InputError(
+                f"{self.name}.complete on {block} gave {outcome_text(table)}, "
+                f"which has the margins {Margins.of(table)}"
+            )
+        return table
 
 
 PAPER = Algorithm(None, Variant())

@@ -1,5 +1,6 @@
 """Sources of unbiased bits, which count what is read."""
 
+from functools import cached_property
 import random
 from collections.abc import Callable, Iterable
 from itertools import chain, pairwise
@@ -21,6 +22,13 @@ class BitSource:
     def take(self, width: int) -> int:
         self.bits_read += width
         return self._draw(width) if width else 0
+
+    @cached_property
+    def rng(self) -> object:
+        """A generator for a variant's own draws. Only its seed is read, and counted, here."""
+        from tablelaw.explore.rng_law import seeded_rng
+
+        return seeded_rng(self.take(128))
 
     def below(self, limit: int) -> int:
         """A uniform choice from range(limit), by rejection."""

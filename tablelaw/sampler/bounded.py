@@ -1,5 +1,7 @@
 """The bounded sampler of section 6: within 2^(−k) of uniform, in a fixed number of bits."""
 
+from functools import partial
+from tablelaw.runtime.errors import OverBudget
 from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
 
@@ -11,6 +13,7 @@ from tablelaw.sampler.bits import BitSource
 from tablelaw.sampler.dense import DenseSampler
 from tablelaw.sampler.rules import lowering, shift, shift_matrix
 
+_MOST_TRIES = 10**6
 _REMEMBERED = 2**16  # answers of the acceptance rule
 
 
@@ -45,6 +48,15 @@ class BoundedSampler:
         self.place: Callable[[Views], _Place] = cache(lambda state: _Place(state, self))
 
     def complete(self, block: Margins, bits: BitSource) -> Table:
+        if "complete" not in self.algorithm.changed or not block.free_cells:
+            return self._dense_draw(block, bits)
+        for _ in range(_MOST_TRIES):
+            table = self.algorithm.try_completion(block, bits.rng, partial(self._dense_draw, bits=bits))
+            if table is not None:
+                return table
+        raise OverBudget(f"{self.algorithm.name}.complete gave None {_MOST_TRIES:,} times on {block}")
+
+    def _dense_draw(self, block: Margins, bits: BitSource) -> Table:
         return self._dense(block).draw(bits) if block.free_cells else block.greedy_table()
 
     def walk(self, state: Views, steps: int, bits: BitSource) -> Views:
