@@ -25,7 +25,9 @@ class EnclosedStages:
     ) -> None:
         self._exact = exact
         self.graph, self.parameters = exact.graph, exact.parameters
-        self.bin_chains = (chains or bin_chains(self.graph.blocks, self.parameters)) if exact.bins else []
+        self.bin_chains = (
+            (chains or bin_chains(self.graph.blocks, self.parameters)) if exact.bins else []
+        )
 
     @cached_property
     def dense_distance(self) -> Enclosure:

@@ -1,13 +1,12 @@
 """Every stage of the bounded sampler on one instance, as an exact law."""
 
-from tablelaw.verify.completions import completion_law
-from tablelaw.exact.enclosure import Value, greatest
 from functools import cached_property
 
 from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.enumerate.paper.parameters import Parameters, insist
 from tablelaw.enumerate.spaces.margins import Table
 from tablelaw.exact.arrays import Integers
+from tablelaw.exact.enclosure import Value, greatest
 from tablelaw.exact.numbers import Rational, brief, cancel_twos, lg
 from tablelaw.laws.first_success import FirstSuccessLaw
 from tablelaw.laws.law import Law
@@ -17,7 +16,8 @@ from tablelaw.markov.powers import Propagation, likely_cost
 from tablelaw.runtime.budget import require, roughly
 from tablelaw.runtime.costs import Cost, product_seconds, total_cost
 from tablelaw.runtime.progress import track
-from tablelaw.verify.dense_law import dense_law, listed_tables, trial_cost
+from tablelaw.verify.completions import completion_law
+from tablelaw.verify.dense_law import listed_tables, trial_cost
 from tablelaw.verify.kernels import SmallChain, common_denominator
 
 _HOPED_LUMPING = 16  # states to a class, at best; a kernel that is too dear even so is not built
@@ -82,7 +82,9 @@ class ExactStages:
     def dense_distance(self, bound: Value) -> Value:
         """ε, the greatest distance of a block's law from uniform, sharp enough for `bound`."""
         distances = [
-            law.distance_against(bound) if isinstance(law, FirstSuccessLaw) else law.distance_from_uniform()
+            law.distance_against(bound)
+            if isinstance(law, FirstSuccessLaw)
+            else law.distance_from_uniform()
             for law in self.dense
         ]
         return greatest(distances)

@@ -1,6 +1,5 @@
 """`law`: one stage's law, exact if its digits fit the budget and enclosed if not."""
 
-from tablelaw.verify.completions import completion_law
 from functools import reduce
 
 import gmpy2
@@ -29,8 +28,8 @@ from tablelaw.sampler.algorithm import VariantLike
 from tablelaw.truth.laws import table_law
 from tablelaw.verify.bin_chain import BinChain
 from tablelaw.verify.choices import Choices
+from tablelaw.verify.completions import completion_law
 from tablelaw.verify.correction import Correction, mixture
-from tablelaw.verify.dense_law import dense_law
 from tablelaw.verify.enclosed_stages import enclosed_first_success
 from tablelaw.verify.plan import make_plan
 from tablelaw.verify.tuning import dense_schedule, starting_values, tuned_settings

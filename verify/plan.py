@@ -1,13 +1,11 @@
 """One instance with its parameters resolved, and the choice between digits and enclosures."""
 
-from gmpy2 import mpq
-from tablelaw.verify.settling import LongRunFinding
-from tablelaw.verify.settled_stages import SettledStages
-from tablelaw.verify.settling import Settling
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+
+from gmpy2 import mpq
 
 from tablelaw.enumerate.paper.graph import ExchangeGraph
 from tablelaw.enumerate.paper.layout import Layout
@@ -19,8 +17,7 @@ from tablelaw.enumerate.paper.parameters import (
     paper_values,
 )
 from tablelaw.enumerate.spaces.margins import Lines, Margins, as_margins
-from tablelaw.exact.enclosure import Value, greatest, is_at_most
-from tablelaw.laws.first_success import FirstSuccessLaw
+from tablelaw.exact.enclosure import Value, is_at_most
 from tablelaw.runtime.errors import OverBudget
 from tablelaw.sampler.algorithm import VariantLike
 from tablelaw.verify.bin_chain import BinChain
@@ -28,6 +25,8 @@ from tablelaw.verify.choices import Choices
 from tablelaw.verify.enclosed_stages import EnclosedStages
 from tablelaw.verify.exact_stages import ExactStages
 from tablelaw.verify.kernels import SmallChain
+from tablelaw.verify.settled_stages import SettledStages
+from tablelaw.verify.settling import LongRunFinding, Settling
 from tablelaw.verify.tuning import Tuner, choose_graph, quickly, tuned_settings
 
 

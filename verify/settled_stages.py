@@ -45,12 +45,16 @@ class SettledStages(EnclosedStages):
     def chain(self) -> EnclosedLaw:
         distance = _widened(self._settling.chain_distance, self._walk_error).nonnegative()
         each = Enclosure.between(-distance.high, distance.high)
-        return EnclosedLaw(len(self.graph.states), "π", distance, each, (), self._exact.origin("chain"))
+        return EnclosedLaw(
+            len(self.graph.states), "π", distance, each, (), self._exact.origin("chain")
+        )
 
     @cached_property
     def trial(self) -> EnclosedLaw:
         gaps = [mass - mpq(1, self.graph.total_mass) for mass in self._settling.trial.values()]
-        settled = mpq(sum(map(abs, gaps)) + abs(sum(gaps)), 2)  # failure is an outcome too
+        settled = mpq(
+            sum(abs(gap) for gap in gaps) + abs(sum(gaps)), 2
+        )  # failure is an outcome too
         with precise():
             distance = _widened(settled, self._walk_error + self._draw_error).nonnegative()
         each = Enclosure.between(-distance.high, distance.high)

@@ -1,8 +1,8 @@
 """Where a variant's chain settles from X₀, however wrong that is, and what the output is then."""
 
-from typing import NamedTuple
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from gmpy2 import mpq
 
@@ -62,7 +62,9 @@ class Settling:
         """From uniform, once T and J_o grow without end."""
         if not self.success:  # so the fallback is all that comes out
             return 1 - mpq(1, len(self.trial))
-        return Law(self.trial, self.trial.numerators, sum(self.trial.numerators)).distance_from_uniform()
+        return Law(
+            self.trial, self.trial.numerators, sum(self.trial.numerators)
+        ).distance_from_uniform()
 
     def finding(self) -> "LongRunFinding":
         return LongRunFinding(

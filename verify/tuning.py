@@ -5,8 +5,6 @@ digits are within reach, floats then look for a *lean* one, since numerators gro
 Nothing here decides a verdict: the chosen schedule is checked like any other.
 """
 
-from tablelaw.runtime.errors import ParameterError
-from tablelaw.verify.settling import Settling
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -33,13 +31,14 @@ from tablelaw.exact.numbers import approximate, lg
 from tablelaw.laws.law import Law
 from tablelaw.markov.mixing_bounds import ceiling, trials_for
 from tablelaw.runtime.budget import Budget, budget, current_budget, fits, require
-from tablelaw.runtime.errors import OverBudget
+from tablelaw.runtime.errors import OverBudget, ParameterError
 from tablelaw.sampler.algorithm import Algorithm
 from tablelaw.verify.bin_chain import BinChain, bin_chains, listing_cost
 from tablelaw.verify.choices import Choices
 from tablelaw.verify.enclosed_stages import least_mass, small_chain_mixing
 from tablelaw.verify.exact_stages import ExactStages, check_chain_parameters
 from tablelaw.verify.kernels import SmallChain
+from tablelaw.verify.settling import Settling
 
 QUICK_SECONDS = 8  # exact digits are preferred to an enclosure while a step takes less than this
 
@@ -204,10 +203,16 @@ class Tuner:
 
     def _to_settle(self, goal: Ball) -> Parameters:
         """For a variant that settles elsewhere than on π: enough to get there."""
-        settling, states = Settling(self.small_chain, self.constants.q_s), len(self.small_chain.graph.states)
+        settling, states = (
+            Settling(self.small_chain, self.constants.q_s),
+            len(self.small_chain.graph.states),
+        )
         success = ball(settling.success or 1)
         error, halving = goal * success / 1024, settling.limit.halving_time or states
-        schedule = {"J_o": trials_for(success, goal / 4), "T": halving * ceiling(-error.log_base(2))}
+        schedule = {
+            "J_o": trials_for(success, goal / 4),
+            "T": halving * ceiling(-error.log_base(2)),
+        }
         return self._with(schedule, error / (1 + 2 * halving))
 
     def _lean(self, safe: ExactStages) -> ExactStages | None:

@@ -1,10 +1,9 @@
 """What `verify` found, and how it reads."""
 
-from gmpy2 import mpq
-from tablelaw.exact.json_forms import jsonable
-from tablelaw.verify.settling import LongRunFinding
 from dataclasses import dataclass
 from typing import Any
+
+from gmpy2 import mpq
 
 from tablelaw.enumerate.paper.parameters import (
     CHAIN,
@@ -16,10 +15,12 @@ from tablelaw.enumerate.paper.parameters import (
 )
 from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.enclosure import Enclosure
+from tablelaw.exact.json_forms import jsonable
 from tablelaw.exact.numbers import brief
 from tablelaw.exact.result import Result, alterations_json, alterations_text, exit_status
 from tablelaw.runtime.display import Grid, Shown, View
 from tablelaw.verify.plan import Plan
+from tablelaw.verify.settling import LongRunFinding
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,10 +1,10 @@
 """`verify`: every stage's law on one instance, each with a verdict."""
 
-from gmpy2 import mpq
-from tablelaw.verify.settling import LongRunFinding
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
+
+from gmpy2 import mpq
 
 from tablelaw.enumerate.paper.parameters import (
     CHAIN,
@@ -24,6 +24,7 @@ from tablelaw.verify.certificate import certificate_folder, write_certificate
 from tablelaw.verify.choices import Choices, command_line
 from tablelaw.verify.correction import Correction
 from tablelaw.verify.plan import Found, Plan, make_plan
+from tablelaw.verify.settling import LongRunFinding
 from tablelaw.verify.structure import check_connected, check_states, check_unpadding, one_state
 from tablelaw.verify.verification import Verification
 
@@ -125,7 +126,11 @@ def _chain(plan: Plan, id: str) -> Result:
     if states == 1 or plan.graph.margins.is_trivial:
         return Result(id, Verdict.VACUOUS, 0, _ONE_TABLE if states > 1 else one_state(plan.graph))
     what = "law after T steps of Q, against π"
-    uses = () if _never_arrives(plan, lambda found: found.chain_distance) else (*GRAPH, "q_s", "T", *DENSE)
+    uses = (
+        ()
+        if _never_arrives(plan, lambda found: found.chain_distance)
+        else (*GRAPH, "q_s", "T", *DENSE)
+    )
     return _judge(plan, id, plan.chain_distance, what, states, uses)
 
 
@@ -133,7 +138,11 @@ def _final(plan: Plan, id: str) -> Result:
     if plan.graph.tables == 1:
         return Result(id, Verdict.VACUOUS, 0, _ONE_TABLE)
     what = "output law, against uniform"
-    uses = () if _never_arrives(plan, lambda found: found.output_distance) else (*GRAPH, *CHAIN, *DENSE)
+    uses = (
+        ()
+        if _never_arrives(plan, lambda found: found.output_distance)
+        else (*GRAPH, *CHAIN, *DENSE)
+    )
     return _judge(plan, id, plan.final_distance, what, plan.graph.tables, uses)
 
 

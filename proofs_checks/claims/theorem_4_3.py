@@ -34,7 +34,6 @@ def looseness(constant: Enclosure) -> str:
     return f"the enclosure is loose: {downward(low, 4)} is the best guess, and only a guess"
 
 
-
 def _transversal_constant(instance: Instance) -> int:
     p = instance.constants
     return 4 * p.d**2 * (p.U + 1) ** 6

@@ -3,12 +3,9 @@
 `rng` has the methods of both `numpy.random.Generator` and `random.Random`.
 """
 
-from collections.abc import Sequence
-from typing import cast
-from tablelaw.explore.stand_in import StandIn
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from gmpy2 import mpq
 
@@ -17,6 +14,7 @@ from tablelaw.explore.explorer import PathLimits, explore
 from tablelaw.explore.flavours import Flavour, MixedRng, Rng
 from tablelaw.explore.hangs import Watchdog
 from tablelaw.explore.obstacles import obstacle_text, remedy_text
+from tablelaw.explore.stand_in import StandIn
 from tablelaw.explore.surroundings import Surroundings, shared_sources
 from tablelaw.runtime.budget import current_budget, roughly
 from tablelaw.runtime.errors import InputError, OverBudget, TablelawError

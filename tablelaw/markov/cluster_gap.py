@@ -20,6 +20,7 @@ from scipy.sparse.linalg import ArpackError
 from tablelaw.exact.arrays import Indices, Integers, integers
 from tablelaw.exact.enclosure import Enclosure
 from tablelaw.exact.inertia import positive_eigenvalues
+from tablelaw.exact.numbers import Rational
 from tablelaw.markov.clusters import find_clusters
 from tablelaw.markov.definite import Words, exact_gram
 from tablelaw.markov.network import Network
@@ -108,9 +109,9 @@ class _Proof:
                 return Enclosure.between(pencil.gap(tried), upper)
         return None
 
-    def _one_negative_at_most(self, matrix: csr_array, level: mpq, guess: Guesses) -> bool:
+    def _one_negative_at_most(self, matrix: csr_array, level: Rational, guess: Guesses) -> bool:
         """Steps 1 to 3, in integers. The guess only supplies Z, which may be anything."""
-        pencil, count = self.pencil, guess.shape[1]
+        pencil, count = self.pencil, int(guess.shape[1])
         if self.mu <= level or int(abs(matrix).sum(axis=1).max()) >> 60 - _Z_BITS:
             return False
         delta = (

@@ -42,7 +42,7 @@ def find_clusters(network: Network, speedup: float, most: int) -> tuple[float, I
 
 def _over(values: Integers, scale: int) -> Floats:
     shift = max(0, scale.bit_length() - 500)
-    return np.array(values >> shift if shift else values, float) / float(scale >> shift)
+    return np.divide(np.array(values >> shift if shift else values, float), float(scale >> shift))
 
 
 def _slowest(links: csr_array, masses: Floats) -> tuple[float, Floats]:

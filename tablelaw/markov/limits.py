@@ -37,11 +37,11 @@ class Limit:
         stationary = self._on(self.reached, rows).stationary
         visits = {self.reached[k]: mass for k, mass in stationary.items()}
         totals = [sum((visits.get(x, 0) for x in states), mpq(0)) for states in self._closed]
-        return [total / sum(totals) for total in totals]
+        return [mpq(total, sum(totals)) for total in totals]
 
     @cached_property
     def law(self) -> Moves:
-        law = {}
+        law: Moves = {}
         for states, share in zip(self._closed, self._shares(), strict=True):
             within = self._on(states, (self._rows[x] for x in states)).stationary
             law |= {states[k]: share * mass for k, mass in within.items()}

@@ -1,10 +1,7 @@
 """The algorithm in use: the paper's, or a user's variant, whose every answer is checked."""
 
-from collections.abc import Callable
-from tablelaw.enumerate.spaces.margins import Margins, as_table
-from tablelaw.sampler.variant import papers_draw
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -15,12 +12,12 @@ import numpy as np
 
 from tablelaw.enumerate.paper.graph import ExchangeGraph
 from tablelaw.enumerate.paper.layout import Layout, Views
-from tablelaw.enumerate.spaces.margins import Table
+from tablelaw.enumerate.spaces.margins import Margins, Table, as_table
 from tablelaw.exact.numbers import Rational, exact_number, outcome_text
 from tablelaw.runtime.arguments import expect
 from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.user_code import UserFile, blaming
-from tablelaw.sampler.variant import Variant
+from tablelaw.sampler.variant import Variant, papers_draw
 
 RULES = ("neighbours", "accepts", "complete")
 

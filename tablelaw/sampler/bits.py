@@ -1,8 +1,8 @@
 """Sources of unbiased bits, which count what is read."""
 
-from functools import cached_property
 import random
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from itertools import chain, pairwise
 
 import numpy as np

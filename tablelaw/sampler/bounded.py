@@ -1,13 +1,12 @@
 """The bounded sampler of section 6: within 2^(−k) of uniform, in a fixed number of bits."""
 
-from functools import partial
-from tablelaw.runtime.errors import OverBudget
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 
 from tablelaw.enumerate.paper.layout import Layout, Views
 from tablelaw.enumerate.paper.parameters import Parameters
 from tablelaw.enumerate.spaces.margins import Margins, Table
+from tablelaw.runtime.errors import OverBudget
 from tablelaw.sampler.algorithm import PAPER, Algorithm
 from tablelaw.sampler.bits import BitSource
 from tablelaw.sampler.dense import DenseSampler
@@ -51,10 +50,14 @@ class BoundedSampler:
         if "complete" not in self.algorithm.changed or not block.free_cells:
             return self._dense_draw(block, bits)
         for _ in range(_MOST_TRIES):
-            table = self.algorithm.try_completion(block, bits.rng, partial(self._dense_draw, bits=bits))
+            table = self.algorithm.try_completion(
+                block, bits.rng, partial(self._dense_draw, bits=bits)
+            )
             if table is not None:
                 return table
-        raise OverBudget(f"{self.algorithm.name}.complete gave None {_MOST_TRIES:,} times on {block}")
+        raise OverBudget(
+            f"{self.algorithm.name}.complete gave None {_MOST_TRIES:,} times on {block}"
+        )
 
     def _dense_draw(self, block: Margins, bits: BitSource) -> Table:
         return self._dense(block).draw(bits) if block.free_cells else block.greedy_table()

@@ -9,10 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from networks import network, random_network
 
+import tablelaw
 from tablelaw import budget
 from tablelaw.exact.inertia import is_semidefinite
-from tablelaw.markov import spectral
-from tablelaw.markov.definite import exceeds_identity, shifted_product
+from tablelaw.markov import core_gap
+from tablelaw.markov.cluster_gap import gap_through_clusters
+from tablelaw.markov.core_gap import gap_through_core
+from tablelaw.markov.definite import (
+    exact_gram,
+    exceeds_identity,
+    shifted_product,
+    square_sum_ceiling,
+)
+from tablelaw.markov.pencil import Pencil
 from tablelaw.markov.spectral import certified_gap, tree_gap
 
 
@@ -52,7 +61,7 @@ def comb(teeth):
 
 def test_a_core_gives_the_same_gap():
     net = comb(30)
-    through_core = spectral._gap_through(net, net.core)
+    through_core = gap_through_core(net, net.core)
     low, high = through_core.rationals()
     assert high <= low * mpq(101, 100)
     assert through_core.overlaps(certified_gap(replace(net, core=None)))
@@ -60,8 +69,8 @@ def test_a_core_gives_the_same_gap():
 
 @pytest.mark.parametrize("core", [np.arange(30), np.arange(300)])
 def test_a_guess_above_the_gap_is_never_certified(monkeypatch, core):
-    monkeypatch.setattr(spectral, "_SHORTFALLS", (-0.002, -0.05, -1))
-    assert spectral._gap_through(comb(30), core) is None
+    monkeypatch.setattr(core_gap, "_SHORTFALLS", (-0.002, -0.05, -1))
+    assert gap_through_core(comb(30), core) is None
 
 
 def test_weights_of_very_different_sizes():
@@ -108,28 +117,59 @@ def test_definiteness_is_only_claimed_when_true(monkeypatch):
 @pytest.mark.parametrize("error", [0.999, 0.99, 0.9, 1.01, 1.1])
 def test_a_poor_extension_cannot_certify_more_than_the_gap(error):
     net = comb(30)
-    pencil = spectral._Scaled(net, np.arange(net.size))
+    pencil = Pencil(net, np.arange(net.size), 40)
     level = float(certified_gap(net).rationals()[1] * pencil.mass_scale)
-    guess = spectral._refine(pencil, level, np.zeros((270, 30)), 1e-9)
-    assert spectral._one_negative_at_most(pencil.below(0.99 * level), guess)
+    guess = core_gap._refine(pencil, level, np.zeros((270, 30)), 1e-9)
+    assert core_gap._one_negative_at_most(pencil.below(0.99 * level), guess)
     guess.extension *= error
-    assert not spectral._one_negative_at_most(pencil.below(1.001 * level), guess)
+    assert not core_gap._one_negative_at_most(pencil.below(1.001 * level), guess)
     guess.extension[::2] *= 2 - error**2
-    assert not spectral._one_negative_at_most(pencil.below(1.001 * level), guess)
+    assert not core_gap._one_negative_at_most(pencil.below(1.001 * level), guess)
 
 
 @given(st.integers(0, 10**6), st.integers(1, 60))
 def test_the_sum_of_squares_is_rounded_up(seed, bits):
     matrix = np.random.default_rng(seed).integers(-(2**bits), 2**bits, (40, 3))
-    assert spectral._square_sum_ceiling(matrix) >= (matrix.astype(object) ** 2).sum()
+    assert square_sum_ceiling(matrix) >= (matrix.astype(object) ** 2).sum()
 
 
 def test_the_pencil_is_rounded_down():
     net = random_network(3, 9, 3**40)
-    pencil = spectral._Scaled(net, np.arange(net.size))
+    pencil = Pencil(net, np.arange(net.size), 40)
     exact = np.diag(net.degrees - pencil.gap(0.3) * net.masses)
     exact[net.heads, net.tails] = exact[net.tails, net.heads] = -net.conductances
     scale = np.array([mpq(2) ** (20 - half) for half in pencil.halves.tolist()])
     assert is_semidefinite(
         exact * np.outer(scale, scale) - pencil.below(0.3).toarray().astype(object)
     )
+
+
+@pytest.mark.parametrize("only_the_core_has_mass", [False, True])
+@pytest.mark.parametrize("settings", [{}, {"U": 5, "L": 1}])
+def test_the_gap_through_clusters_agrees_with_the_core_s(settings, only_the_core_has_mass):
+    graph = tablelaw.exchange_graph([4, 9, 9], [4, 9, 9] if settings else [13, 9], settings)
+    network = graph.network
+    if only_the_core_has_mass:
+        in_core = np.arange(network.size) < graph.states.transversals
+        network = replace(network, masses=network.masses * in_core.astype(object))
+    gap = gap_through_clusters(network, certified_gap)
+    assert gap.overlaps(gap_through_core(network, network.core))
+    assert 100 * gap.high < 101 * gap.low
+
+
+def test_clusters_prove_no_level_above_the_gap(monkeypatch):
+    network = tablelaw.exchange_graph([30, 30], [30, 30]).network
+    assert gap_through_clusters(network, certified_gap) is not None
+    monkeypatch.setattr("tablelaw.markov.cluster_gap._SHORTFALL", -1 / 150)
+    assert gap_through_clusters(network, certified_gap) is None
+
+
+def test_a_loose_enclosure_says_so_and_gives_its_guess(monkeypatch):
+    monkeypatch.setattr("tablelaw.markov.spectral.fits", lambda *_: False)
+    (result,) = tablelaw.check_claims("theorem-4.3/poincare", [4, 3], [2, 3, 2])
+    assert "loose: 4.694 is the best guess" in result.summary
+
+
+def test_a_gram_matrix_of_long_words_is_exact():
+    left, right = np.random.default_rng(0).integers(-(2**62), 2**62, (2, 40_000, 2))
+    assert (exact_gram(left, right) == left.astype(object).T @ right.astype(object)).all()
