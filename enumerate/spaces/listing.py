@@ -50,7 +50,7 @@ def list_tables(
     """
     space = as_space(rows, cols, bounds, zero_diagonal)
     space.require_tables()
-    size, kind = count_tables(space), _checked_dtype(space, dtype)
+    size, kind = count_tables(space), checked_dtype(space, dtype)
     require_listing(space, size, Cost(table_bytes(space, kind)))
     tables = np.empty((size, *space.shape), kind)
     cursor, step = _Cursor(first_table(space), space), batch_size(space)
@@ -110,7 +110,7 @@ def _seconds_each(space: Space, in_python: bool) -> float:
     return PYTHON_STEP.seconds(steps + 10) if in_python else COMPILED_STEP.seconds(steps)
 
 
-def _checked_dtype(space: Space, dtype: DTypeLike | None) -> np.dtype[Entry]:
+def checked_dtype(space: Space, dtype: DTypeLike | None) -> np.dtype[Entry]:
     if dtype is None:
         return np.dtype(np.int32) if space.total < 2**15 else table_dtype(space)
     try:

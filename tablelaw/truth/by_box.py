@@ -14,12 +14,15 @@ from tablelaw.enumerate.spaces.space import Space
 from tablelaw.runtime.costs import ARRAY_ENTRY, PYTHON_STEP, Cost
 from tablelaw.truth.drawing import Draw, Drawn, by_attempts, long_integers
 
-_CELL_STEPS = 5
+_CELL_STEPS, _TREE_STEPS = 5, 100
 _MOST_CELLS = 10**6
 
 
 def method(space: Space, size: int, rival: Cost) -> Method[Draw]:
-    if space.cells > _MOST_CELLS:
+    if (
+        space.cells > _MOST_CELLS
+        or PYTHON_STEP.seconds(_TREE_STEPS * space.cells) > rival.seconds / 4
+    ):
         return no_method()
     box = _Box(space)
     rate = PYTHON_STEP if box.caps.dtype.hasobject else ARRAY_ENTRY

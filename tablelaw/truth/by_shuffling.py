@@ -22,7 +22,7 @@ from tablelaw.truth.drawing import (
     uniform_below,
 )
 
-_UNIT_SECONDS = COMPILED_STEP.seconds(5)
+_UNIT_SECONDS = COMPILED_STEP.seconds(8)
 _MOST_UNITS = 10**7
 
 

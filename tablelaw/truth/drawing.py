@@ -29,7 +29,9 @@ def by_attempts(
     One try takes at most `least_units`.
     """
     pilot, made, spent = np.random.default_rng(0), 0, 0
-    allowed = min(rival.seconds * _PILOT_SHARE, _MOST_PILOT_SECONDS) / unit_seconds
+    # A method that can win makes all of the pilot's tables in this share of the rival's time.
+    share = min(_PILOT_SHARE, _PILOT_TABLES / size)
+    allowed = min(rival.seconds * share, _MOST_PILOT_SECONDS) / unit_seconds
     most = max(least_units, int(_ROUND_SECONDS / unit_seconds))
     while made < _PILOT_TABLES and spent + least_units <= allowed:
         tables, used = attempt(pilot, _PILOT_TABLES, min(spent + least_units, most))

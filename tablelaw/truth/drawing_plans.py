@@ -102,6 +102,8 @@ class _Assembly:
             places[own] = numbers.reshape(n, m).T if transposed else numbers.reshape(m, n)
             base[own] += np.array(part.base, base.dtype)
         self.base, self.places = base.ravel(), places.ravel()
+        if space.is_bounded and space.total < 2**15:
+            self.base = self.base.astype(np.int16)  # short entries are quicker to add
         self.in_place = np.array_equal(self.places, np.arange(space.cells))
         self.has_base, self.has_gaps = bool(base.any()), bool((places < 0).any())
 

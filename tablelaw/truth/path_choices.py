@@ -27,8 +27,10 @@ from tablelaw.truth.drawing import RandomWords, long_integers, uniform_below, wi
 ROWS, AMOUNT, _LOWEST, _CHILD, _SLOTS = range(5)
 _REMAINDER, _SHIFT = range(2)  # the last slot's chance is remainder / 2^shift, or 1 if that is 0
 _ENTRY, _MANTISSA, _EXPONENT = range(3)  # of a node: its first edge, M and E
+_EDGE, _BOUND, _MOVES, _FETCHED = range(4)  # of a walk; the last is read only to fill the cache
 
 SLOT_BITS = 26
+_SIDE_BY_SIDE = 32
 _EDGE_BYTES, _EDGE_STEPS, _WALK_STEPS = 36, 40, 15
 _CHUNK_BITS = 16
 
@@ -46,7 +48,7 @@ class UniformPaths:
         layers, self.longest = list(recursion.layers()), recursion.size.layers
         most = sum(len(layer.children) for layer in layers)
         require(WORK, most * _EDGE_BYTES if most <= HALF_WORD else NEVER)
-        self.edges, self.chances = np.empty((most, 5), np.int32), np.empty((most, 2), np.int64)
+        self.edges, self.chances = np.empty((most + 2, 5), np.int32), np.empty((most, 2), np.int64)
         share = loop_for(share_slots, COMPILED_STEP.seconds(most * _EDGE_STEPS))
         weights, written = np.array([[-1, 1, 0]]), 0
         for _ in track(range(len(layers)), "weighing partial tables", len(layers)):
@@ -138,25 +140,45 @@ def walk_slots(
     words: RandomWords,
     paths: HalfWordArray,
 ) -> tuple[int, int]:
-    """Fill in `paths`. Gives how many were finished, and the words that went before the next."""
-    made = used = 0
-    while made < len(paths):
-        edge, slots, move, before, going = root[_ENTRY], root[_MANTISSA], 0, used, True
-        while going and edge >= 0:
-            slot, used = uniform_below(words, used, slots)
-            while slot < edges[np.uint64(edge), _LOWEST]:
-                slots = edges[np.uint64(edge), _LOWEST]
-                edge += 1
-            at = np.uint64(edge)
-            if slot == slots - 1 and chances[at, _REMAINDER]:
-                going, used = _happens(words, used, chances[at, _REMAINDER], chances[at, _SHIFT])
-            paths[made, move, ROWS], paths[made, move, AMOUNT] = edges[at, ROWS], edges[at, AMOUNT]
-            move += int(edges[at, AMOUNT] > 0)
-            edge, slots = edges[at, _CHILD], edges[at, _SLOTS]
+    """Fill in `paths`. Gives how many were finished, and the words that went before the next.
+
+    Some walks go side by side, so that they wait for memory together.
+    """
+    walks, used = np.empty((_SIDE_BY_SIDE, 4), np.int64), 0
+    for made in range(0, len(paths), _SIDE_BY_SIDE):
+        count, before = min(_SIDE_BY_SIDE, len(paths) - made), used
+        for w in range(count):
+            walks[w, _EDGE], walks[w, _BOUND], walks[w, _MOVES] = root[_ENTRY], root[_MANTISSA], 0
+        unfinished = count
+        while unfinished and used <= len(words):
+            for w in range(count):
+                at = np.uint64(max(walks[w, _EDGE], 0))
+                walks[w, _FETCHED] = edges[at, _LOWEST] + edges[at + np.uint64(2), _LOWEST]
+            for w in range(count):
+                edge, slots, move = walks[w, _EDGE], walks[w, _BOUND], walks[w, _MOVES]
+                if edge < 0:
+                    continue
+                slot, used = uniform_below(words, used, slots)
+                while slot < edges[np.uint64(edge), _LOWEST]:
+                    slots = edges[np.uint64(edge), _LOWEST]
+                    edge += 1
+                at, going = np.uint64(edge), True
+                if slot == slots - 1 and chances[at, _REMAINDER]:
+                    going, used = _happens(
+                        words, used, chances[at, _REMAINDER], chances[at, _SHIFT]
+                    )
+                if not going:
+                    walks[w, _EDGE], walks[w, _BOUND] = root[_ENTRY], root[_MANTISSA]
+                    walks[w, _MOVES] = 0
+                    continue
+                path, amount = np.uint64(made + w), edges[at, AMOUNT]
+                paths[path, move, ROWS], paths[path, move, AMOUNT] = edges[at, ROWS], amount
+                walks[w, _EDGE], walks[w, _BOUND] = edges[at, _CHILD], edges[at, _SLOTS]
+                walks[w, _MOVES] = move + int(amount > 0)
+                unfinished -= int(edges[at, _CHILD] < 0)
         if used > len(words):
             return made, before
-        made += int(going)
-    return made, used
+    return len(paths), used
 
 
 class WeightedPaths:

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from tablelaw.enumerate.spaces.bounds import BoundsLike
-from tablelaw.enumerate.spaces.listing import Tables, batch_size, table_bytes, table_dtype
+from tablelaw.enumerate.spaces.listing import (
+    Tables,
+    batch_size,
+    checked_dtype,
+    table_bytes,
+    table_dtype,
+)
 from tablelaw.enumerate.spaces.margins import Lines, as_count
 from tablelaw.enumerate.spaces.methods import carry_out
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
@@ -33,14 +39,15 @@ def sample_tables(
 ) -> Tables:
     """Independent exact draws, as an array of shape (size, m, n).
 
-    Entries are int64, or Python integers if the total is beyond that. `seed` is an integer or a
-    NumPy generator. The same arguments give the same tables.
+    Entries are int64, or Python integers if the total is beyond that; with bounds they are as in
+    `list_tables`. `seed` is an integer or a NumPy generator. The same arguments give the same
+    tables.
 
     >>> sample_tables([3, 4], [2, 5], size=100, seed=1).sum(axis=2)[-1].tolist()
     [3, 4]
     """
     space, size = as_space(rows, cols, bounds, zero_diagonal), as_count(size, "the size")
-    kind = table_dtype(space)
+    kind = checked_dtype(space, None) if space.bounds else table_dtype(space)
     require(f"holding {counted(size, 'table')}", memory=size * table_bytes(space, kind))
     tables, filled = np.empty((size, space.cells), kind), 0
     for batch in _batches(space, size, seed, law):
