@@ -11,6 +11,10 @@ from tablelaw.enumerate.spaces.bounds import BoundsLike
 from tablelaw.enumerate.spaces.margins import Lines, Margins, Table
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.enumerate.spaces.words import Words
+from tablelaw.runtime.budget import require
+from tablelaw.runtime.costs import PYTHON_STEP
+
+_CELL_BYTES, _CELL_STEPS = 40, 5
 
 
 def iter_tables(
@@ -31,8 +35,10 @@ def iter_tables(
 
 def first_table(space: Space) -> Table:
     """The least table. Without bounds, each row is filled from the right."""
+    m, n = space.shape
+    seconds = PYTHON_STEP.seconds(space.cells * _CELL_STEPS)
+    require(f"writing out a {m}×{n} table", space.cells * _CELL_BYTES, seconds)
     if space.is_bounded:
-        m, n = space.shape
         cells = flattened(space.some_table())
         fill_bounded(cells, flattened(space.caps), n, True, [0] * (2 * (m + n)), [])
         return folded(cells, n)

@@ -60,6 +60,10 @@ def loop_for(
     """`function`, for work that would take so many `seconds` if it were compiled."""
     if spares_compiler(_SLOWDOWN * seconds):
         return function
+    return compiled_loop(function)
+
+
+def compiled_loop(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     from numba.extending import register_jitable
 
     while _new_helpers:

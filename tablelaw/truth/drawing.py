@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.listing import Entry
 from tablelaw.enumerate.spaces.methods import Method, no_method
+from tablelaw.runtime.budget import current_budget
 from tablelaw.runtime.costs import NEVER, Cost
 from tablelaw.runtime.short_loops import loop_helper
 
@@ -31,7 +32,8 @@ def by_attempts(
     pilot, made, spent = np.random.default_rng(0), 0, 0
     # A method that can win makes all of the pilot's tables in this share of the rival's time.
     share = min(_PILOT_SHARE, _PILOT_TABLES / size)
-    allowed = min(rival.seconds * share, _MOST_PILOT_SECONDS) / unit_seconds
+    seconds = min(rival.seconds * share, current_budget().seconds * _PILOT_SHARE)
+    allowed = min(seconds, _MOST_PILOT_SECONDS) / unit_seconds
     most = max(least_units, int(_ROUND_SECONDS / unit_seconds))
     while made < _PILOT_TABLES and spent + least_units <= allowed:
         tables, used = attempt(pilot, _PILOT_TABLES, min(spent + least_units, most))

@@ -125,7 +125,7 @@ class _Assembly:
 def _on_sorted_margins(margins: Margins, size: int, uniform: bool) -> tuple[bool, Method[Draw]]:
     """Whether the method draws the transposes, and the method."""
     rows, cols = margins.rows, margins.cols
-    if not uniform:
+    if not uniform or min(rows[-1], cols[-1]) == 1:
         return False, best_method(hypergeometric.methods(rows, cols, size))
     ways = {False: (rows, cols)} if rows == cols else {False: (rows, cols), True: (cols, rows)}
     turned = {by_cycles.method(rows, cols, size): False}

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from tablelaw import Margins, OverBudget, budget, count_tables
 from tablelaw.enumerate.spaces.counting import (
     completions,
+    in_place,
     power_sums,
     residues,
     roots_kernel,
@@ -71,6 +72,7 @@ def test_each_method_matches_the_slow_count(margins):
     applicable = [method for method in methods if method.cost(*margins).seconds < NEVER]
     assert len(applicable) == 4
     assert {method.count(*margins) for method in applicable} == {slow_count(*margins)}
+    assert sorted_margins.count_in_place(*margins) == slow_count(*margins)
     assert count_bound(*margins) >= slow_count(*margins)
 
 
@@ -92,9 +94,10 @@ def test_methods_for_small_margins_agree(margins):
 def test_long_counts_survive_pauses_in_the_compiled_loops(monkeypatch):
     monkeypatch.setattr(roots_kernel, "_PRODUCTS_PER_CALL", 100)
     monkeypatch.setattr(completions, "_ADDITIONS_PER_CALL", 1000)
+    monkeypatch.setattr(in_place, "VECTORS_PER_CALL", 100)
     margins = (2,) * 12 + (3,) * 12, (1,) * 12 + (4,) * 12
     expected = power_sums.count(*margins)
-    assert expected > 2**130
+    assert in_place.count(*margins) == expected > 2**130
     assert roots_of_unity.count(*margins) == sorted_margins.count(*margins) == expected
 
 

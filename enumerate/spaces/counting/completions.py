@@ -32,13 +32,8 @@ class Completions:
     """`counts[vector, i]` for ascending positive `rows`, filling `cols` in the order given."""
 
     def __init__(self, rows: Side, cols: Sequence[int]) -> None:
-        m, ending = len(rows), prefix_counts(rows)
-        # offsets[i, v] is what the value v at place i adds to a vector's number.
-        self.offsets = np.zeros((m, rows[-1] + 1), np.int64)
-        for i, line in enumerate(ending):
-            self.offsets[i, 1 : len(line)] = list(accumulate(line[:-1]))
-        vectors = sum(ending[-1])
-        limbs = count_bound(rows, positive_side(cols)).bit_length() // LIMB_BITS + 1
+        m, (self.offsets, vectors) = len(rows), numbering(rows)
+        limbs = limbs_for(rows, cols)
         self.counts = np.zeros((vectors, m, limbs), np.int64)
         self.counts[0, 0, 0] = 1
 
@@ -57,8 +52,35 @@ class Completions:
     def count(self, rows: Iterable[int]) -> int:
         """The count for lowered `rows`, with the same total taken from the leading columns."""
         number = sum(self.offsets[i, need] for i, need in enumerate(sorted(rows)))
-        limbs = self.counts[number, 0].tolist()
-        return sum(limb << (LIMB_BITS * k) for k, limb in enumerate(limbs))
+        return from_limbs(self.counts[number, 0])
+
+
+def numbering(rows: Side) -> tuple[WordArray, int]:
+    """At [i, v], what the value v at place i adds to a vector's number; and how many there are."""
+    ending, offsets = prefix_counts(rows), np.zeros((len(rows), rows[-1] + 1), np.int64)
+    for i, line in enumerate(ending):
+        offsets[i, 1 : len(line)] = list(accumulate(line[:-1]))
+    return offsets, sum(ending[-1])
+
+
+def limbs_for(rows: Side, cols: Iterable[int]) -> int:
+    return count_bound(rows, positive_side(cols)).bit_length() // LIMB_BITS + 1
+
+
+def from_limbs(limbs: WordArray) -> int:
+    return sum(int(limb) << (LIMB_BITS * k) for k, limb in enumerate(limbs))
+
+
+@loop_helper
+def next_vector(needs: WordArray, bounds: WordArray) -> int:
+    """Go on to the vector with the next number, and give the change in the total."""
+    i, change = 0, 1
+    while needs[i] == bounds[i] or (i + 1 < len(needs) and needs[i] == needs[i + 1]):
+        change -= needs[i]
+        needs[i] = 0
+        i += 1
+    needs[i] += 1
+    return change
 
 
 @loop_helper
@@ -83,11 +105,7 @@ def _fill(
     """Fill in the vectors numbered from `start`. `needs` holds the one just before."""
     m, limbs = len(needs), counts.shape[2]
     for number in range(start, stop):
-        i = 0
-        while needs[i] == bounds[i] or (i + 1 < m and needs[i] == needs[i + 1]):
-            needs[i] = 0
-            i += 1
-        needs[i] += 1
+        next_vector(needs, bounds)
         lack = lacking[needs.sum()]
         for i in range(m - 1, -1, -1):
             if i + 1 < m:
