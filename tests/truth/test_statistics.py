@@ -13,7 +13,7 @@ from gmpy2 import mpq
 from tablelaw import InputError, Margins, OverBudget, additive, budget, iter_tables, statistic_law
 from tablelaw.enumerate.spaces.space import as_space
 from tablelaw.exact.enclosure import Enclosure
-from tablelaw.truth.statistics import scales, search
+from tablelaw.truth.statistics import network, scales, search
 from tablelaw.truth.statistics.definitions import as_statistic
 from tablelaw.truth.statistics.halves import Halves
 from tablelaw.truth.statistics.search import Search
@@ -115,7 +115,7 @@ def test_enclosures_hold_the_exact_tails(name, way, monkeypatch):
     statistic, enclosed = as_statistic(STATISTICS[name][0]), 0
     monkeypatch.setattr(search, "product_seconds", lambda _, bits, short: 1 + (bits != short))
     if way == "long floats":
-        monkeypatch.setattr(search, "HARDWARE_FLOATS", search.Numbers(object, 12))
+        monkeypatch.setattr(Search, "_precisions", lambda *_: [search.Numbers(object, 80)])
     for table, bounds in small_cases(name, 12, ((2, 5), (3, 3), (3, 4), (4, 4))):
         if way == "escapes":  # the first difference of each search is taken as too blunt
             answers = iter([False])
@@ -127,6 +127,21 @@ def test_enclosures_hold_the_exact_tails(name, way, monkeypatch):
         if truths.greater:
             assert_encloses(chances, truths)
     assert enclosed >= 6
+
+
+@pytest.mark.parametrize("law", LAWS)
+@pytest.mark.parametrize("name", ["fisher", "chi2", "wild"])
+def test_bisection_and_bundles_change_nothing(name, law, monkeypatch):
+    monkeypatch.setattr(network, "_WORTH_BISECTING", 0)
+    statistic, value = STATISTICS[name]
+    large = [(((19, 2, 9), (3, 18, 14)), None), (((7, 0, 1), (1, 8, 1), (0, 2, 9)), 9)]
+    for table, bounds in [*small_cases(name, 6, ((2, 5), (3, 3))), *large]:
+        truths = slow_tails(value, table, law, bounds)
+        found = Search(
+            as_statistic(statistic), as_space(table, bounds=bounds), law == LAWS[0], table
+        )
+        assert found.chances(np.inf) == truths
+        assert_encloses(found.chances(0), truths)
 
 
 @pytest.mark.parametrize("name", ["fisher", "g", "chi2"])

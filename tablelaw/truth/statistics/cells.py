@@ -11,6 +11,7 @@ from tablelaw.runtime.costs import PYTHON_STEP
 from tablelaw.truth.statistics.definitions import Additive, Cell, SumOfTerms
 
 _TERM_BYTES, _TERM_STEPS = 300, 30  # for one count of one cell
+_LONG_CELL = 30
 _CELL_STEPS = 3000  # the least that a search spends on a cell
 
 
@@ -72,6 +73,9 @@ def arrange_cells(space: Space, statistic: Additive) -> Cells:
         origins = [[cell(i, j) for i in down] for j in across]
         rows, cols = [cols[j] for j in across], [rows[i] for i in down]
 
+    # In three long columns, unequal rows are better kept apart. Few of their partial margins would
+    # merge, and where none do, the network's last step bundles nearly all its edges.
+    is_three_wide = len(cols) == 3 and sum(cols) > _LONG_CELL * 3 * len(rows)
     kinds: list[Kind] = []
     kind_at = [[0] * len(cols) for _ in rows]
     for j, col in enumerate(cols):
@@ -80,6 +84,8 @@ def arrange_cells(space: Space, statistic: Additive) -> Cells:
             at = origins[i][j]
             own = _kind(statistic, at, j, lows[at.row][at.column], tops[at.row][at.column])
             is_capped = own.top < min(rows[i], col)
+            if is_three_wide and i + 1 < len(rows) and rows[i] != rows[i + 1]:
+                first = len(kinds)
             like = (k for k in range(first, len(kinds)) if _extends(kinds[k], own, is_capped))
             kind_at[i][j] = next(like, len(kinds))
             if kind_at[i][j] == len(kinds):

@@ -1,143 +1,72 @@
-"""The hypergeometric mass of the tables that a search cut off, as a sum of positive terms.
+"""The hypergeometric weight of the tables that a search cut off, as a sum of positive terms.
 
-When it is tiny, one minus the rest would lose all its digits. Without bounds, a cell's count at a
-node is the overlap of two random sets, so each edge has a known chance, and so has taking none.
+When it is tiny, the total less the rest would lose all its digits. Without bounds, a cell's count
+at a node is the overlap of two random sets. So the weights of all ways on from two neighbouring
+counts have a known ratio, and those of missing edges follow from their neighbours'.
 """
 
+from collections.abc import Iterator
+from functools import cached_property
+
 import numpy as np
-from flint import arb
 from gmpy2 import mpq
-from numpy.typing import NDArray
 
 from tablelaw.exact.arrays import Indices
-from tablelaw.exact.enclosure import Ball, ball
-from tablelaw.runtime.costs import ARRAY_ENTRY
 from tablelaw.truth.statistics import ragged
 from tablelaw.truth.statistics.network import Step
 from tablelaw.truth.statistics.partial_sums import Meeting, Merger
-from tablelaw.truth.statistics.weighing import HARDWARE_BITS, sum_depth, sum_runs
+from tablelaw.truth.statistics.weighing import HARDWARE_BITS, Masses, Weigher
 
-Masses = NDArray[np.longdouble]
-
-_PASSES = 15
-_MOST_OPERATIONS_BITS = 64  # each of which may lose the smallest float to underflow
+_AT_ONCE = 8  # counts of a tail
+_LEFT_OFF = 512  # the most that is left off a tail, in roundings of its sum
 
 
-def escape_seconds(steps: list[Step]) -> float:
-    counts = sum(len(step.urns[0]) * int(step.urns[0].max()) for step in steps)
-    return ARRAY_ENTRY.seconds(_PASSES * counts)
+def weight_above(meeting: Meeting, weigher: Weigher) -> mpq:
+    """Of the tables whose keys are above those close to the observed one, in hardware floats."""
+    # From the last node back: the weight of all ways on from each node, and of those that the
+    # network lacks. `lost` adds those that the back half's lists have dropped.
+    onward, lost = np.ones(1, np.longdouble), np.zeros(1, np.longdouble)
+    back = _suffixes(weigher, meeting.back, meeting.back_nodes)
+    for merger, beyond in zip(meeting.back, back, strict=False):
+        step, weights = merger.step, weigher.of_edges(merger.step)
+        dropped = weights * (beyond.after(step.target, _taken(merger)) + lost[step.target])
+        onward, escaping = _one_back(step, onward, weigher)
+        lost = escaping + _by_source(step, dropped, weigher)
 
-
-def mass_above(meeting: Meeting) -> Ball:
-    """The chance of a key above those that are close to the observed one."""
-    with np.errstate(all="ignore"):
-        return _Escapes(meeting).mass()
-
-
-class _Escapes:
-    def __init__(self, meeting: Meeting) -> None:
-        self._meeting, self._depth = meeting, 0
-
-    def mass(self) -> Ball:
-        meeting, parts = self._meeting, []
-        front = np.ones(1, np.longdouble)
-        for merger, nodes in zip(meeting.front, meeting.front_nodes, strict=False):
-            step, beyond = merger.step, self._suffix_sums(front, nodes)
-            chances, escapes = self._chances(step)
-            parts.append(self._sum(beyond.whole * escapes))
-            parts.append(self._sum(chances * beyond.after(step.source, _taken(merger))))
-            front = self._merged(front, chances, merger)
-
-        # Backward, masses are conditional on their node, and so is the mass `lost` from it.
-        back, lost = np.ones(1, np.longdouble), np.zeros(1, np.longdouble)
-        for merger, nodes in zip(meeting.back, meeting.back_nodes, strict=False):
-            step, beyond = merger.step, self._suffix_sums(back, nodes)
-            chances, escapes = self._chances(step)
-            dropped = chances * (beyond.after(step.target, _taken(merger)) + lost[step.target])
-            firsts = np.flatnonzero(ragged.changes(step.source))
-            lost = escapes
-            lost[step.source[firsts]] += self._runs(dropped, firsts)
-            back = self._merged(back, chances, merger)
-
-        beyond = self._suffix_sums(back, meeting.back_nodes[-1])
-        at = ragged.owners(np.diff(meeting.front_nodes[-1]))
-        parts.append(
-            self._sum(front * (beyond.after(at, meeting.close_end - meeting.first) + lost[at]))
-        )
-        underflow = arb(0, (1, np.finfo(np.longdouble).minexp + _MOST_OPERATIONS_BITS))
-        return ball(sum(parts, mpq(0))) * arb(1, (self._depth + 4, 1 - HARDWARE_BITS)) + underflow
-
-    def _merged(self, masses: Masses, chances: Masses, merger: Merger) -> Masses:
-        self._depth += 4
-        return self._runs(
-            masses.take(merger.source) * chances.take(merger.edge), merger.starts[:-1]
-        )
-
-    def _runs(self, terms: Masses, firsts: Indices) -> Masses:
-        self._depth += sum_depth(int(np.diff(firsts, append=len(terms)).max()))
-        return sum_runs(terms, firsts)
-
-    def _sum(self, terms: Masses) -> mpq:
-        return mpq(*self._runs(terms, np.zeros(1, np.int64))[0].as_integer_ratio())
-
-    def _suffix_sums(self, masses: Masses, nodes: Indices) -> "_Suffixes":
-        self._depth += 2 * len(masses).bit_length()
-        return _Suffixes(masses, nodes)
-
-    def _chances(self, step: Step) -> tuple[Masses, Masses]:
-        """The chance of each edge at its source, and at each source that of none of its edges."""
-        count = step.excesses[0] + step.low
-        firsts = np.flatnonzero(ragged.changes(step.source))
-        nodes, lasts = step.source[firsts], np.append(firsts[1:], len(count)) - 1
-        urn_of_node, examples = ragged.numbered(ragged.codes([each[nodes] for each in step.urns]))
-        urn = np.repeat(urn_of_node, lasts - firsts + 1)
-        urns = np.array([each[nodes[examples], None] for each in step.urns])
-        marked, others, drawn = urns
-        least = int(np.maximum(drawn - others, 0).min())
-        counts = np.arange(least, int(np.minimum(marked, drawn).max()) + 1)
-        self._depth += 12 * len(counts)
-
-        # Edges leave gaps only where the terms are not convex.
-        inside = np.ones(len(count), bool)
-        inside[firsts] = False
-        gaps = np.where(inside, np.diff(count, prepend=0) - 1, 0)
-        gap_edges, gap_counts = ragged.owners(gaps), ragged.ranges(count - gaps, gaps)
-
-        chances, escapes = (
-            np.empty(len(count), np.longdouble),
-            np.zeros(len(step.urns[0]), np.longdouble),
-        )
-        at_once = max(1, max(8 * ragged.BLOCK, len(count)) // len(counts))
-        for start in range(0, len(examples), at_once):
-            law = _overlap_laws(urns[:, start : start + at_once], counts)
-            below, above = np.zeros_like(law), np.zeros_like(law)
-            np.cumsum(law[:, :-1], axis=1, out=below[:, 1:])
-            np.cumsum(law[:, :0:-1], axis=1, out=above[:, -2::-1])
-            here = (start <= urn) & (urn < start + at_once)
-            chances[here] = law[urn[here] - start, count[here] - least]
-            first, last = firsts[here[firsts]], lasts[here[firsts]]
-            escapes[step.source[first]] = (
-                below[urn[first] - start, count[first] - least]
-                + above[urn[last] - start, count[last] - least]
-            )
-            edges, missed = gap_edges[here[gap_edges]], gap_counts[here[gap_edges]]
-            np.add.at(escapes, step.source[edges], law[urn[edges] - start, missed - least])
-        return chances, escapes
+    *front, middle = _suffixes(weigher, meeting.front, meeting.front_nodes)
+    at = ragged.owners(np.diff(meeting.front_nodes[-1]))
+    too_high = next(back).after(at, meeting.close_end - meeting.first)
+    total = weigher.dot(middle.masses, too_high + lost[at])
+    for merger, beyond in zip(meeting.front[::-1], front[::-1], strict=True):
+        step = merger.step
+        dropped = weigher.of_edges(step) * beyond.after(step.source, _taken(merger))
+        total += weigher.dot(dropped, onward[step.target])
+        onward, escaping = _one_back(step, onward, weigher)
+        nodes = np.arange(len(escaping))
+        total += weigher.dot(beyond.after(nodes, np.zeros_like(nodes)), escaping)
+    return total
 
 
 class _Suffixes:
-    """For each node, the mass of its entries from some place on."""
+    """For each node of a layer, the weight of its entries from some place on."""
 
-    def __init__(self, masses: Masses, nodes: Indices) -> None:
-        ends = np.zeros(len(masses), bool)
-        ends[nodes[1:] - 1] = True
-        self._sums, self._nodes = ragged.running_sums(masses[::-1], ends[::-1])[::-1], nodes
-        every = np.arange(len(nodes) - 1)
-        self.whole = self.after(every, np.zeros_like(every))
+    def __init__(self, masses: Masses, nodes: Indices, weigher: Weigher) -> None:
+        self.masses, self._nodes, self._weigher = masses, nodes, weigher
+
+    @cached_property
+    def _sums(self) -> Masses:
+        ends = np.zeros(len(self.masses), bool)
+        ends[self._nodes[1:] - 1] = True
+        return self._weigher.running_sums(self.masses[::-1], ends[::-1])[::-1].copy()
 
     def after(self, nodes: Indices, skipped: Indices) -> Masses:
         at = self._nodes[nodes] + skipped
         return np.where(at < self._nodes[nodes + 1], self._sums.take(at, mode="clip"), 0)
+
+
+def _suffixes(weigher: Weigher, history: list[Merger], nodes: list[Indices]) -> Iterator[_Suffixes]:
+    for masses, starts in zip(weigher.layers(history), nodes, strict=True):
+        yield _Suffixes(masses, starts, weigher)
 
 
 def _taken(merger: Merger) -> Indices:
@@ -145,19 +74,58 @@ def _taken(merger: Merger) -> Indices:
     return np.bincount(merger.edge, minlength=len(merger.step.source))
 
 
-def _overlap_laws(urns: Indices, counts: Indices) -> Masses:
-    """For each urn, the chance of each count of marked things among those drawn.
+def _by_source(step: Step, terms: Masses, weigher: Weigher) -> Masses:
+    sums, firsts = np.zeros(len(step.urns[0]), np.longdouble), np.flatnonzero(step.leading)
+    sums[step.source[firsts]] = weigher.sums(terms, firsts)
+    return sums
 
-    The ratio of one chance to the last falls, so both ways from the mode it is a product of factors
-    that are at most 1, and cannot overflow.
-    """
-    (marked, others, drawn), x = urns, counts[:-1]
-    up = (np.maximum(marked - x, 0) * np.maximum(drawn - x, 0)).astype(np.longdouble)
-    down = ((x + 1) * np.maximum(others - drawn + x + 1, 0)).astype(np.longdouble)
-    rising = up > down
-    ratios = np.minimum(up, down) / np.maximum(np.maximum(up, down), 1)
-    law = np.ones((len(marked), len(counts)), np.longdouble)
-    np.cumprod(np.where(rising, 1, ratios), axis=1, out=law[:, 1:])
-    law[:, :-1] *= np.cumprod(np.where(rising, ratios, 1)[:, ::-1], axis=1)[:, ::-1]
-    law /= law.sum(axis=1, keepdims=True)
-    return law
+
+def _one_back(step: Step, onward: Masses, weigher: Weigher) -> tuple[Masses, Masses]:
+    """For each source, the weight of all ways on, and of those that begin with no edge."""
+    along, count = weigher.of_edges(step) * onward[step.target], step.excesses[0] + step.low
+    first, last = step.leading, np.append(step.leading[1:], True)
+    missing = np.zeros_like(along)
+
+    # Above each edge, up to the next one or to the end.
+    gaps = np.diff(count, append=0) - step.widths
+    edges = np.flatnonzero(last | (gaps > 0))
+    marked, others, drawn = (urn[step.source[edges]] for urn in step.urns)
+    lengths = np.where(last[edges], np.minimum(marked, drawn) - count[edges], gaps[edges])
+    missing[edges] = _tails(np.array([marked, others, drawn]), count[edges], lengths, weigher)
+
+    # Below the first edge: fewer marked things are more of the others.
+    marked, others, drawn = (urn[step.source[first]] for urn in step.urns)
+    unmarked = drawn - count[first]
+    lengths = np.minimum(others, drawn) - unmarked
+    missing[first] += _tails(np.array([others, marked, drawn]), unmarked, lengths, weigher)
+
+    escaping = _by_source(step, along * missing, weigher)
+    return _by_source(step, along, weigher) + escaping, escaping
+
+
+def _tails(urns: Indices, counts: Indices, lengths: Indices, weigher: Weigher) -> Masses:
+    """The chance of the next `lengths` counts of marked things, over that of the given count."""
+    which, examples = ragged.numbered(ragged.codes([*urns, counts, lengths]))
+    sums = np.zeros(len(examples), np.longdouble)
+    longest = 0
+    for start in range(0, len(examples), ragged.BLOCK // _AT_ONCE):
+        live = np.arange(start, min(start + ragged.BLOCK // _AT_ONCE, len(examples)))
+        term, done = np.ones(len(live), np.longdouble), 0
+        while len(live):
+            at = examples[live]
+            (marked, others, drawn), ahead = urns[:, at], done + np.arange(_AT_ONCE)[:, None]
+            x = counts[at] + ahead
+            up = np.where(ahead < lengths[at], (marked - x) * (drawn - x), 0)
+            terms = np.divide(up, (x + 1) * (others - drawn + x + 1), dtype=np.longdouble)
+            falling, part = terms[-1] <= 1, sums[live]
+            for ratio in terms:
+                term *= ratio
+                part += term
+            sums[live], done = part, done + _AT_ONCE
+            # The ratios only fall, so once they are at most 1 no later term is above this one.
+            rest = term * np.maximum(lengths[at] - done, 0)
+            goes_on = ~falling | (rest * 2.0**HARDWARE_BITS > part * _LEFT_OFF)
+            live, term = live[goes_on], term[goes_on]
+        longest = max(longest, done)
+    weigher.deepen(5 * longest + _LEFT_OFF)
+    return sums[which]

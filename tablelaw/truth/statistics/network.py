@@ -5,7 +5,7 @@ interchangeable rows sorted, so that equal partial margins merge. An edge fills 
 any that it forces. Edges that lie on no path as low as the observed table need not be built.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import pairwise
@@ -21,11 +21,16 @@ from tablelaw.truth.statistics.cells import Cells
 from tablelaw.truth.statistics.meter import Meter
 from tablelaw.truth.statistics.scales import Keys
 
+FAR = 1 << 61  # the key of no path
+
 _EDGE_BYTES, _EDGE_SCRATCH, _EDGE_PASSES = 64, 100, 50
 _WORTH_BISECTING = 24  # edges for each node
+_LAST_MOVE = (1, -1, -1, 1)  # of the last four cells, from one edge to the next
+
+Convex = Callable[[Indices], Indices]  # a function for each of many nodes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
     """The edges between two layers of nodes, in the order of their sources."""
 
@@ -37,11 +42,33 @@ class Step:
     low: int  # of the first cell
     # For each source, in whole counts: what that cell's row, the rows below, and its column need.
     urns: tuple[Indices, ...]
+    # In the last step, an edge may stand for a run of so many, whose tables are all too low to tie.
+    bundles: Indices | None = None
+
+    @property
+    def widths(self) -> Indices:
+        return np.ones_like(self.source) if self.bundles is None else self.bundles
+
+    @cached_property
+    def leading(self) -> NDArray[np.bool_]:
+        """Whether each edge is the first of its source."""
+        return ragged.changes(self.source)
 
     @cached_property
     def spans(self) -> list[tuple[int, int]]:
         """The least and the greatest excess in each cell."""
-        return [(int(each.min()), int(each.max())) for each in self.excesses]
+        ends = self.excesses
+        if self.bundles is not None:
+            moves = zip(ends, _LAST_MOVE, strict=True)
+            ends = [np.append(each, each + way * (self.bundles - 1)) for each, way in moves]
+        return [(int(each.min()), int(each.max())) for each in ends]
+
+    def unbundled(self, edges: slice) -> Iterator[Indices]:
+        """Each cell's excess, on all that these edges of the last step stand for."""
+        widths = self.widths[edges]
+        along = ragged.ranges(np.zeros_like(widths), widths)
+        for each, way in zip(self.excesses, _LAST_MOVE, strict=True):
+            yield (np.add if way > 0 else np.subtract)(np.repeat(each[edges], widths), along)
 
     def keys(self, keys: Keys) -> Indices:
         first, *others = (
@@ -52,7 +79,9 @@ class Step:
     def only(self, kept: NDArray[np.bool_]) -> "Step":
         at = np.flatnonzero(kept)
         excesses = [each[at] for each in self.excesses]
-        return replace(self, excesses=excesses, source=self.source[at], target=self.target[at])
+        source, target, bundles = self.source[at], self.target[at], self.bundles
+        bundles = None if bundles is None else bundles[at]
+        return replace(self, excesses=excesses, source=source, target=target, bundles=bundles)
 
 
 def build_network(cells: Cells, keys: Keys, meter: Meter, prune: bool) -> list[Step]:
@@ -65,9 +94,9 @@ class _Builder:
         self._cells, self._keys, self._meter, self._prune = cells, keys, meter, prune
         self._least = cache(self._least_keys)
         self._m, self._n = len(cells.rows), len(cells.cols)
-        # For each node: what each row needs, what the column needs, and the least key so far.
+        # For each node: what each row needs, what the column needs, and the extreme keys so far.
         self._needs = [np.array([row]) for row in cells.rows]
-        self._wanted = self._best = np.zeros(1, np.int64)
+        self._wanted = self._best = self._worst = np.zeros(1, np.int64)
 
     def steps(self) -> list[Step]:
         places = [(i, j) for j in range(self._n - 1) for i in range(self._m - 1)]
@@ -111,7 +140,7 @@ class _Builder:
         m, kind_at = self._m, self._cells.kind_at
         moved = [i, i + 1] if i == m - 2 else [i]  # the last cell of a column is forced
         closing = j == self._n - 2  # and so is the last of a row
-        source, chosen = self._choices(moved, j, like_it)
+        source, chosen, bundles = self._choices(moved, j, like_it)
         wanted, urns = self._wanted[source] - chosen, self._urns(i, j)
         kinds, excesses = [kind_at[row][j] for row in moved], [chosen, wanted][: len(moved)]
         self._needs = [need[source] for need in self._needs]
@@ -132,11 +161,13 @@ class _Builder:
                 ragged.codes([*self._needs, wanted] if closing else self._needs)
             )
         low = self._cells.kinds[kinds[0]].low
-        step = Step(tuple(kinds), excesses, source, target, len(firsts), low, urns)
-        best = np.full(len(firsts), np.iinfo(np.int64).max)
-        np.minimum.at(best, target, self._best[source] + step.keys(self._keys))
+        step = Step(tuple(kinds), excesses, source, target, len(firsts), low, urns, bundles)
+        best, worst = np.full(len(firsts), FAR), np.full(len(firsts), -FAR)
+        keys = step.keys(self._keys)
+        np.minimum.at(best, target, self._best[source] + keys)
+        np.maximum.at(worst, target, self._worst[source] + keys)
         self._needs = [need[firsts] for need in self._needs]
-        self._wanted, self._best = wanted[firsts], best
+        self._wanted, self._best, self._worst = wanted[firsts], best, worst
         return step
 
     def _urns(self, i: int, j: int) -> tuple[Indices, ...]:
@@ -148,24 +179,51 @@ class _Builder:
         own, *below = (need + sum(row) for need, row in zip(self._needs[i:], lows, strict=True))
         return own, sum(below[1:], below[0]), self._wanted + sum(row[0] for row in lows)
 
-    def _choices(self, moved: list[int], j: int, like_it: int) -> tuple[Indices, Indices]:
-        """Each node, with each excess in the first moved cell that is worth trying."""
+    def _choices(
+        self, moved: list[int], j: int, like_it: int
+    ) -> tuple[Indices, Indices, Indices | None]:
+        """Each node, with each excess in the first moved cell that is worth trying, and bundles."""
         low, high = self._feasible(moved, j)
         nodes = np.flatnonzero(low <= high)
         low, high = low[nodes], high[nodes]
-        if self._prune:
-            overshoot = self._overshoot(moved, j)
-            if (high - low).sum() > _WORTH_BISECTING * len(nodes):
-                low, high = _sublevel(lambda x: overshoot(nodes, x), low, high)
+        if not self._prune:
+            return *self._every(nodes, low, high, like_it), None
+        overshoot = self._overshoot(moved, j)
+        if (high - low).sum() <= _WORTH_BISECTING * len(nodes):
+            source, chosen = self._every(nodes, low, high, like_it)
+        else:
+            low, bottom, high = _sublevel(lambda x: overshoot(nodes, x), low, high)
+            if len(moved) == 2 and j == self._n - 2 and self._is_convex(moved):
+                # Here the bound is the key itself, on the best path. The worst is `spread` above.
+                spread = (self._worst - self._best)[nodes] + 2 * self._keys.blur + 1
+                inner = _around(lambda x: overshoot(nodes, x) + spread, low, bottom, high)
+                return self._bundled(nodes, low, high, *inner)
+            source, chosen = self._every(nodes, low, high, like_it)
+        kept = np.flatnonzero(overshoot(source, chosen) <= 0)
+        return source[kept], chosen[kept], None
+
+    def _every(
+        self, nodes: Indices, low: Indices, high: Indices, like_it: int
+    ) -> tuple[Indices, Indices]:
         lengths = high - low + 1
         edges = int(lengths.sum())
         cost = Cost(edges * _EDGE_BYTES, ARRAY_ENTRY.seconds(edges * _EDGE_PASSES))
         self._meter.add(cost, edges * (_EDGE_SCRATCH + 8 * self._m), like_it)
-        source, chosen = np.repeat(nodes, lengths), ragged.ranges(low, lengths)
-        if not self._prune:
-            return source, chosen
-        kept = np.flatnonzero(overshoot(source, chosen) <= 0)
-        return source[kept], chosen[kept]
+        return np.repeat(nodes, lengths), ragged.ranges(low, lengths)
+
+    def _is_convex(self, rows: list[int]) -> bool:
+        kinds = (kind for row in rows for kind in self._cells.kind_at[row][-2:])
+        return all((np.diff(self._keys.by_kind[kind], 2) >= 0).all() for kind in kinds)
+
+    def _bundled(
+        self, nodes: Indices, low: Indices, high: Indices, first: Indices, last: Indices
+    ) -> tuple[Indices, Indices, Indices]:
+        """Edges from `low` to `high`, of which those between `first` and `last` become one."""
+        saved = np.maximum(last - first - 2, 0)
+        source, chosen = self._every(nodes, low, high - saved, 1)
+        first, saved = (np.repeat(each, high - saved - low + 1) for each in (first, saved))
+        widths = np.where(chosen == first + 1, saved + 1, 1)
+        return source, np.where(chosen > first + 1, chosen + saved, chosen), widths
 
     def _feasible(self, moved: list[int], j: int) -> tuple[Indices, Indices]:
         def limits(row: int) -> tuple[Indices, Indices]:
@@ -196,21 +254,25 @@ class _Builder:
         return overshoot
 
 
-def _sublevel(
-    convex: Callable[[Indices], Indices], low: Indices, high: Indices
+def _sublevel(convex: Convex, low: Indices, high: Indices) -> tuple[Indices, Indices, Indices]:
+    """In each range, the ends of `_around` with the place of the least value between them."""
+    bottom = _first(lambda x: convex(np.minimum(x + 1, high)) >= convex(x), low, high)
+    first, last = _around(convex, low, bottom, high)
+    return first, bottom, last
+
+
+def _around(
+    convex: Convex, low: Indices, bottom: Indices, high: Indices
 ) -> tuple[Indices, Indices]:
-    """In each range, an interval outside which a convex function is positive."""
+    """The interval on which a convex function is not positive, or else just `bottom`."""
+    first = _first(lambda x: convex(x) <= 0, low, bottom)
+    return first, _first(lambda x: convex(np.minimum(x + 1, high)) > 0, bottom, high)
 
-    def first(holds: Callable[[Indices], NDArray[np.bool_]], a: Indices, b: Indices) -> Indices:
-        """The least x in [a, b) from which on it holds, or b."""
-        for _ in range(int((b - a).max()).bit_length()):
-            middle = (a + b) >> 1
-            found = holds(middle) | (a == b)
-            a, b = np.where(found, a, middle + 1), np.where(found, middle, b)
-        return b
 
-    def after(x: Indices) -> Indices:
-        return convex(np.minimum(x + 1, high))
-
-    bottom = first(lambda x: after(x) >= convex(x), low, high)
-    return first(lambda x: convex(x) <= 0, low, bottom), first(lambda x: after(x) > 0, bottom, high)
+def _first(holds: Callable[[Indices], NDArray[np.bool_]], a: Indices, b: Indices) -> Indices:
+    """The least x in [a, b) from which on it holds, or b."""
+    for _ in range(int((b - a).max()).bit_length()):
+        middle = (a + b) >> 1
+        found = holds(middle) | (a == b)
+        a, b = np.where(found, a, middle + 1), np.where(found, middle, b)
+    return b

@@ -17,12 +17,11 @@ from tablelaw.runtime.errors import OutOfReach
 from tablelaw.runtime.progress import track
 from tablelaw.truth.statistics import ragged
 from tablelaw.truth.statistics.meter import Meter
-from tablelaw.truth.statistics.network import Step
+from tablelaw.truth.statistics.network import FAR, Step
 from tablelaw.truth.statistics.scales import Keys, Scale
 
 Places = NDArray[np.int32 | np.int64]
 
-_FAR = 1 << 61  # the key of no path
 _LINK_BYTES, _LINK_SCRATCH, _LINK_PASSES = 16, 48, 20
 
 
@@ -102,7 +101,7 @@ class _Trimmed:
     def __init__(self, steps: list[Step], keys: Keys) -> None:
         self.keys, self.steps = keys, steps
         self.edge_keys = [step.keys(keys) for step in steps]
-        self.least = ahead, behind = [self._extremes(np.minimum, _FAR, way) for way in (0, 1)]
+        self.least = ahead, behind = [self._extremes(np.minimum, FAR, way) for way in (0, 1)]
         kept = [
             ahead[t][step.source] + key + behind[t + 1][step.target] <= keys.highest_tie
             for t, (step, key) in enumerate(zip(steps, self.edge_keys, strict=True))
@@ -113,7 +112,7 @@ class _Trimmed:
 
     @cached_property
     def most(self) -> list[list[Indices]]:
-        return [self._extremes(np.maximum, -_FAR, way) for way in (0, 1)]
+        return [self._extremes(np.maximum, -FAR, way) for way in (0, 1)]
 
     def _extremes(self, pick: np.ufunc, none: int, way: int) -> list[Indices]:
         layers = [np.full(size, none) for size in (1, *(step.targets for step in self.steps))]
@@ -190,6 +189,7 @@ class _Lists:
         new, floor = network.ends(t, way)[1][plan.edges], network.floor(t + 1 - way, way)
         floors = (new << self.bits) + floor[new]
         node_edges = ragged.offsets(np.bincount(new, minlength=len(floor)))
+        has_floors, is_merging = floor[new].max() > 0, np.diff(node_edges).max() > 1
         edge_links = ragged.offsets(plan.lengths)
         source, edge = np.empty((2, plan.links), np.int32)
         codes, starts = [], []
@@ -200,8 +200,9 @@ class _Lists:
             entries = (plan.firsts[part] - edge_links[part])[along]
             entries += np.arange(links.start, links.stop)
             found = self.codes[entries] + plan.shifts[part][along]
-            np.maximum(found, floors[part][along], out=found)
-            order = np.argsort(found)
+            if has_floors:
+                np.maximum(found, floors[part][along], out=found)
+            order = np.argsort(found) if is_merging else slice(None)
             found = found[order]
             begins = np.flatnonzero(ragged.changes(found))
             source[links], edge[links] = entries[order], plan.edges[part][along[order]]

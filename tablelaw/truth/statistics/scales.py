@@ -236,13 +236,22 @@ def _tilt(cells: Cells, keys: list[Indices]) -> None:
     total = sum(cells.rows)
     for col, kinds in zip(cells.cols, zip(*cells.kind_at, strict=True), strict=True):
         slopes = {kind: np.diff(keys[kind]) for kind in set(kinds)}
-        slope = sum(
-            row / total * np.interp(row * col / total - 0.5, np.arange(len(each)), each)
-            for row, each in zip(cells.rows, map(slopes.__getitem__, kinds), strict=True)
-            if len(each)
+        slope = (
+            sum(
+                row * _slope_at(slopes[kind], row * col / total)
+                for row, kind in zip(cells.rows, kinds, strict=True)
+            )
+            / total
         )
         variation = sum(int(np.abs(slopes[kind]).sum()) for kind in kinds)
         steepest = 16 * variation // sum(len(keys[kind]) for kind in kinds)  # lest keys overflow
         tilt = max(-steepest, min(steepest, round(slope)))
         for kind in slopes:
             keys[kind] = keys[kind] - tilt * np.arange(len(keys[kind]))
+
+
+def _slope_at(slopes: Indices, excess: float) -> float:
+    if not len(slopes):
+        return 0
+    before, share = divmod(min(max(excess - 0.5, 0), len(slopes) - 1), 1)
+    return float((1 - share) * slopes[int(before)] + share * slopes[int(before) + (share > 0)])

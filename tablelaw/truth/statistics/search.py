@@ -5,6 +5,7 @@ which is known in closed form, or is counted.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from math import inf, log2
 
@@ -22,7 +23,7 @@ from tablelaw.truth.statistics import ragged
 from tablelaw.truth.statistics.cells import arrange_cells
 from tablelaw.truth.statistics.chances import ENCLOSED_BITS, Chances, is_sharp
 from tablelaw.truth.statistics.definitions import FISHER, Additive
-from tablelaw.truth.statistics.escapes import escape_seconds, mass_above
+from tablelaw.truth.statistics.escapes import weight_above
 from tablelaw.truth.statistics.exact_values import split_by_value
 from tablelaw.truth.statistics.meter import Meter
 from tablelaw.truth.statistics.network import Step, build_network
@@ -74,7 +75,7 @@ class Search:
         keys = self.scale.keys()
         meeting = meet(build_network(self.cells, keys, meter, True), self.scale, keys, meter)
         pairing = Pairing(meeting, self.scale, meter)
-        steps = [merger.step for merger in (*meeting.front, *meeting.back)]
+        steps = [merger.step for merger in (*meeting.front, *meeting.back[::-1])]
         if self.uniform and self._tables < 2**63:
             less, equal, _ = pairing.weighed(Weigher(self.cells, steps, True, WORDS))
             return Chances.exact(less, equal, self._tables)
@@ -97,27 +98,27 @@ class Search:
     def _enclosed(
         self, pairing: Pairing, steps: list[Step], numbers: Numbers, meter: Meter
     ) -> Chances | None:
+        total = self._total_ball(steps, numbers.bits, meter)
         weigher = Weigher(self.cells, steps, self.uniform, numbers)
-        try:
-            with numbers.in_use():
-                less, equal, barely_greater = pairing.weighed(weigher)
-        except FloatingPointError:
-            return None
-        count, tops, bottoms = self._total(steps, meter)
-        with precise(numbers.bits + self.space.total.bit_length()):
-            total = ball(count) * (_log_factorials(tops) - _log_factorials(bottoms)).exp()
-            unit = weigher.tilt() * weigher.error() / total
-            below, tied = ball(less) * unit, ball(equal) * unit
+        with suppress(FloatingPointError), numbers.in_use(), precise(numbers.bits):
+            less, equal, barely_greater = pairing.weighed(weigher)
+            unit = weigher.tilt() / total
+            below, tied = (ball(part) * unit * weigher.error() for part in (less, equal))
             above = 1 - below - tied
-            if not is_sharp(above) and numbers is HARDWARE_FLOATS and self._knows_escapes(steps):
-                meter.add(Cost(seconds=escape_seconds(steps)))
-                above = mass_above(pairing.meeting) + ball(barely_greater) * unit
-            found = below, tied, above
-            return Chances.enclosed(*found) if all(map(is_sharp, found)) else None
+            if not is_sharp(above) and numbers is HARDWARE_FLOATS and self._has_urns(steps):
+                greater = weight_above(pairing.meeting, weigher) + barely_greater
+                above = ball(greater) * unit * weigher.error()
+            if all(map(is_sharp, (below, tied, above))):
+                return Chances.enclosed(below, tied, above)
+        return None
 
-    def _knows_escapes(self, steps: list[Step]) -> bool:
-        has_urns = not self.uniform and not self.space.is_bounded and bool(steps[0].urns)
-        return has_urns and fits(seconds=2 * escape_seconds(steps))
+    def _total_ball(self, steps: list[Step], bits: int, meter: Meter) -> Ball:
+        count, tops, bottoms = self._total(steps, meter)
+        with precise(bits + self.space.total.bit_length()):
+            return ball(count) * (_log_factorials(tops) - _log_factorials(bottoms)).exp()
+
+    def _has_urns(self, steps: list[Step]) -> bool:
+        return not self.uniform and not self.space.is_bounded and bool(steps[0].urns)
 
     def _precisions(self, steps: list[Step]) -> Iterator[Numbers]:
         """Ever longer floats. The mass of greater tables is a difference, and may be tiny."""
@@ -178,6 +179,7 @@ class Search:
         mergers = [merger for history in histories for merger in history]
         entries = 4 * max((len(merger.starts) for merger in mergers), default=0)
         operations = sum(len(merger.source) for merger in mergers) + entries
+        operations += int(steps[-1].widths.sum()) * len(steps[-1].kinds)
         if numbers.dtype is not object:
             return Cost(16 * entries, ARRAY_ENTRY.seconds(operations * _FLOAT_PASSES))
         if numbers.bits:

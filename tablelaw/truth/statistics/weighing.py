@@ -5,10 +5,11 @@ that cell. Weights are positive, and are only added and multiplied. So if each o
 factor within 1 ± u, a result that is k operations deep is off by one within (1 ± u)^k.
 """
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import gmpy2
@@ -17,6 +18,7 @@ from flint import arb
 from gmpy2 import mpfr, mpq, mpz
 from numpy.typing import NDArray
 
+from tablelaw.exact.arrays import Indices
 from tablelaw.exact.enclosure import Ball, ball
 from tablelaw.truth.statistics import ragged
 from tablelaw.truth.statistics.cells import Cells
@@ -39,7 +41,7 @@ class Numbers:
     def array(self, whole: range) -> Masses:
         """These integers, each rounded once at most."""
         if self.dtype is not object:
-            return np.array(whole, object).astype(self.dtype)
+            return np.fromiter(whole, self.dtype, len(whole))
         return np.fromiter(map(mpfr if self.bits else mpz, whole), object, len(whole))
 
     @contextmanager
@@ -59,65 +61,90 @@ class Weigher:
     def __init__(self, cells: Cells, steps: list[Step], uniform: bool, numbers: Numbers) -> None:
         self._cells, self._steps, self._uniform, self.numbers = cells, steps, uniform, numbers
         self._depth = 0
+        self._one = numbers.array(range(1, 2))
+        self._edge_weights: dict[Step, Masses] = {}
 
     def replay(self, history: list[Merger]) -> Masses:
         """The weight of each entry of the last layer."""
-        masses = self.numbers.array(range(1, 2))
+        return deque(self.layers(history), maxlen=1)[0]
+
+    def layers(self, history: list[Merger]) -> Iterator[Masses]:
+        yield (masses := self._one)
         for merger in history:
-            parts, starts = [], merger.starts
-            edge_weights = None if self._uniform else self._edge_weights(merger)
+            step, starts, parts = merger.step, merger.starts, []
+            longest = int((starts[1:] - starts[:-1]).max())
+            weights = None if self._uniform and step.bundles is None else self.of_edges(step)
             for first, end in ragged.blocks(starts):
                 links = slice(starts[first], starts[end])
                 terms = masses.take(merger.source[links])
-                if edge_weights is not None:
-                    terms *= edge_weights[0].take(edge_weights[1][links])
-                is_merging = len(terms) > end - first
-                groups = starts[first:end] - starts[first]
-                parts.append(sum_runs(terms, groups) if is_merging else terms)
-            masses = np.concatenate(parts)
-            self._depth += sum_depth(int(np.diff(starts).max())) + 1
-        return masses
+                if weights is not None:
+                    terms *= weights.take(merger.edge[links])
+                parts.append(_sum_runs(terms, starts[first:end] - starts[first], longest))
+            self.deepen(_sum_depth(longest) + 1)
+            yield (masses := np.concatenate(parts))
 
-    def _edge_weights(self, merger: Merger) -> tuple[Masses, NDArray[Any]]:
-        """The distinct weights of the step's edges, and which of them each link has."""
-        step = merger.step
-        filled = (
-            [excesses.take(merger.edge) for excesses in step.excesses]
-            if len(merger.edge) < len(step.source)
-            else None
-        )
-        which, firsts = ragged.numbered(ragged.codes(filled or step.excesses))
-        weights = self.numbers.array(range(1, 2))
-        for k, excesses in enumerate(filled or step.excesses):
-            least, most = step.spans[k]
-            low = self._cells.kinds[step.kinds[k]].low
-            ratios = self.numbers.array(range(low + most, low + least, -1))
-            if self.numbers.bits:
-                ratios = ratios / self._tilt(step.kinds[k])
-            falling = np.cumprod(np.concatenate([self.numbers.array(range(1, 2)), ratios]))
-            weights = weights * falling.take(most - excesses[firsts])
-            self._depth += 3 * len(falling)
-        return weights, which if filled else which.take(merger.edge)
+    def of_edges(self, step: Step) -> Masses:
+        if step not in self._edge_weights:
+            self._edge_weights[step] = self._weigh_edges(step)
+        return self._edge_weights[step]
 
-    def _tilt(self, kind: int) -> int:
-        """A power of two near the counts in the cell's column, which keeps floats in range."""
-        return self._tilts[self._cells.kinds[kind].column]
+    def _weigh_edges(self, step: Step) -> Masses:
+        if self._uniform:
+            return self._one * step.widths.astype(self.numbers.dtype)
+        by_cell = [
+            self._by_excess(k, *span) for k, span in zip(step.kinds, step.spans, strict=True)
+        ]
+
+        def product(excesses: Iterable[Indices]) -> Masses:
+            cells = zip(by_cell, excesses, step.spans, strict=True)
+            return reduce(np.multiply, (each.take(most - x) for each, x, (_, most) in cells))
+
+        if step.bundles is not None:
+            starts, parts, longest = ragged.offsets(step.bundles), [], int(step.bundles.max())
+            for first, end in ragged.blocks(starts):
+                terms = product(step.unbundled(slice(first, end)))
+                parts.append(_sum_runs(terms, starts[first:end] - starts[first], longest))
+            self.deepen(_sum_depth(longest))
+            return np.concatenate(parts)
+        if self.numbers.dtype is object and len(by_cell) > 1:  # worth doing once for equal edges
+            which, firsts = ragged.numbered(ragged.codes(step.excesses))
+            return product(each[firsts] for each in step.excesses).take(which)
+        return product(step.excesses)
+
+    def _by_excess(self, kind: int, least: int, most: int) -> Masses:
+        """A cell's weight at the excesses most, most − 1, …, least."""
+        column, low, _, _ = self._cells.kinds[kind]
+        ratios = self.numbers.array(range(low + most + 1, low + least, -1))
+        if self.numbers.bits:
+            ratios /= self._tilts[column]
+        ratios[0] = self._one[0]
+        self.deepen(2 * len(ratios))
+        return ratios.cumprod()
+
+    def deepen(self, operations: int) -> None:
+        self._depth += operations
 
     @cached_property
     def _tilts(self) -> list[int]:
-        cells = self._cells
-        return [1 << min(60, (col // len(cells.rows)).bit_length()) >> 1 or 1 for col in cells.cols]
+        """A power of two near the counts in each column, which keeps floats in range."""
+        typical = (max(1, col // len(self._cells.rows)) for col in self._cells.cols)
+        return [1 << (count.bit_length() - 1) for count in typical]
 
     def running_sums(self, masses: Masses, begins: NDArray[np.bool_]) -> Masses:
-        self._depth += 2 * len(masses).bit_length()
+        self.deepen(2 * len(masses).bit_length())
         return ragged.running_sums(masses, begins)
+
+    def sums(self, terms: Masses, firsts: Indices) -> Masses:
+        """Of the runs that begin at these places. Each term may be a few operations deep."""
+        longest = int(np.diff(firsts, append=len(terms)).max())
+        self.deepen(_sum_depth(longest) + 4)
+        return _sum_runs(terms, firsts, longest)
 
     def dot(self, left: Masses, right: Masses) -> mpq:
         """Σ left·right, as computed."""
         if not len(left):
             return mpq(0)
-        self._depth += sum_depth(len(left)) + 1
-        total = sum_runs(left * right, np.zeros(1, np.int64))[0]
+        total = self.sums(left * right, np.zeros(1, np.int64))[0]
         return mpq(*total.as_integer_ratio()) if self.numbers.bits else mpq(int(total))
 
     def error(self) -> Ball:
@@ -138,15 +165,19 @@ class Weigher:
         return factor
 
 
-def sum_runs(terms: Masses, firsts: NDArray[np.int64]) -> Masses:
+def _sum_runs(terms: Masses, firsts: Indices, longest: int) -> Masses:
     """The sum of each run. Long runs are added in stages, to keep the sums shallow."""
-    while np.diff(firsts, append=len(terms)).max() > _STAGED:
+    while longest > _STAGED:
         is_cut = np.zeros(len(terms), bool)
         is_cut[:: _STAGED // 2] = is_cut[firsts] = True
-        cuts = np.flatnonzero(is_cut)
+        cuts, longest = np.flatnonzero(is_cut), _after_a_stage(longest)
         terms, firsts = np.add.reduceat(terms, cuts), np.searchsorted(cuts, firsts)
-    return np.add.reduceat(terms, firsts)
+    return terms if len(terms) == len(firsts) else np.add.reduceat(terms, firsts)
 
 
-def sum_depth(terms: int) -> int:
-    return terms if terms <= _STAGED else _STAGED // 2 + sum_depth(2 * terms // _STAGED + 2)
+def _after_a_stage(terms: int) -> int:
+    return 2 * terms // _STAGED + 2
+
+
+def _sum_depth(terms: int) -> int:
+    return terms if terms <= _STAGED else _STAGED // 2 + _sum_depth(_after_a_stage(terms))
