@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import prod
 from typing import NamedTuple
 
 from tablelaw.enumerate.spaces.margins import Table
@@ -98,9 +99,9 @@ def _by_size(margins: list[int]) -> list[int]:
 
 
 def _suits_as_rows(margins: list[int]) -> tuple[int, int]:
-    """Less is better: a search tells its states apart by what each row still needs."""
-    sizes = sorted(filter(None, margins))
-    return len(sizes), sum(size.bit_length() for size in sizes[:-1])
+    """Less is better. Fewer rows make fewer partial margins, and more even ones merge more."""
+    sizes = list(filter(None, margins))
+    return len(sizes), -prod(sizes)
 
 
 def _kind(statistic: Additive, cell: Cell, column: int, low: int, top: int) -> Kind:
