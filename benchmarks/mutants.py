@@ -2,7 +2,8 @@
 
 A mutant changes one operator or constant. It is first run on a probe: graphs, laws, enclosures and
 softened weights, on instances that the quick sweep does not have. If it changes none of them, or
-only widens an enclosure, it is set aside. Otherwise the quick sweep runs until it first goes wrong.
+only widens an enclosure, it is set aside. Otherwise the quick sweep runs until it first goes wrong,
+skipping the jobs that never call the mutated function.
 
     python benchmarks/mutants.py [--seed N] [--count 200] [--only 3,17]
 """
@@ -15,7 +16,8 @@ import random
 import re
 import resource
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import NamedTuple
@@ -118,7 +120,8 @@ def probe():
     yield str(dict(t.stage_law("dense", [9, 7], [5, 8, 3], settings=dense)))
     yield str(t.paper_parameters([4, 2], [3, 3], 7).values())
     for method in ("bounded", "exact"):
-        sampler = t.paper_sampler([4, 1, 3], [5, 3], method, 4, {"U": 2, "D": 1, "T": 40}, seed=1)
+        schedule = short | {"D": 1, "T": 40, "J_o": 30, "H": 20, "J_D": 9}
+        sampler = t.paper_sampler([4, 1, 3], [5, 3], method, 4, schedule, seed=1)
         yield str(list(sampler.draws(30)))
     runs = [
         t.verify_instance([4, 1, 3], [5, 3], 3, short | {"T": 90, "J_o": 40, "H": 60}),
@@ -146,17 +149,52 @@ def changes_a_result(expected):
     return not all(same(old, new) for old, new in zip(expected, probe(), strict=True))
 
 
-def first_trouble():
-    """The quick sweep, with `definitions` first, since it is the likeliest to fail."""
+def quick_sweep():
+    """With `definitions` first, since it is the likeliest to fail."""
     from tablelaw.proofs_checks.registry import PARTS, select
     from tablelaw.proofs_checks.sweeps import named_sweep, narrowed
 
     jobs, first = named_sweep("quick"), select(["definitions"])
-    for job in narrowed(jobs, first) + narrowed(jobs, [p for p in PARTS if p not in first]):
-        for result in job.run().results:
-            if result.verdict in ("fails", "undecided"):
-                return FAILED if result.verdict == "fails" else BROKE
+    return narrowed(jobs, first) + narrowed(jobs, [part for part in PARTS if part not in first])
+
+
+def first_trouble(numbers):
+    jobs = quick_sweep()
+    for result in (result for number in numbers for result in jobs[number].run().results):
+        if result.verdict in ("fails", "undecided"):
+            return FAILED if result.verdict == "fails" else BROKE
     return SURVIVED
+
+
+def jobs_by_function(files):
+    """Which jobs of the quick sweep call each function. No other job can notice a mutant in it."""
+    reached, jobs = defaultdict(list), quick_sweep()
+    for number, job in enumerate(jobs):
+        called = set()
+        sys.settrace(lambda frame, *_, note=called.add: note(frame.f_code))
+        results = job.run().results
+        sys.settrace(None)
+        if any(result.verdict in ("fails", "undecided") for result in results):
+            return None
+        for file, name in {(code.co_filename, code.co_name) for code in called}:
+            if (path := resolved(file)) in files:
+                reached[path, name].append(number)
+    return dict(reached)
+
+
+@cache
+def resolved(file):
+    return Path(file).resolve()
+
+
+def function_of(mutant):
+    """The name of the innermost function around it."""
+    tree = ast.parse(mutant.file.read_text())
+    site, name = list(sites(tree))[mutant.site], None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.Lambda) and site in ast.walk(node):
+            name = getattr(node, "name", "<lambda>")
+    return name
 
 
 def in_child(mutant, seconds, work, *arguments):
@@ -203,13 +241,15 @@ def main():
     expected = in_child(None, 10 * PROBE_SECONDS, lambda: list(probe()))
     if not expected or in_child(None, PROBE_SECONDS, changes_a_result, expected) is not False:
         sys.exit("the probe does not repeat on the code as it is")
-    if not options.only and in_child(None, SWEEP_SECONDS, first_trouble) != SURVIVED:
+    reached = in_child(None, 5 * SWEEP_SECONDS, jobs_by_function, {m.file for m in every})
+    if reached is None:
         sys.exit("the quick sweep does not pass on the code as it is")
     fates = Counter()
     for number in numbers:
         fate, mutant = UNCHANGED, chosen[number]
         if in_child(mutant, PROBE_SECONDS, changes_a_result, expected) is not False:
-            fate = in_child(mutant, SWEEP_SECONDS, first_trouble) or BROKE
+            jobs = reached.get((mutant.file, function_of(mutant)), [])
+            fate = in_child(mutant, SWEEP_SECONDS, first_trouble, jobs) or BROKE
         fates[fate] += 1
         print(f"{number:3} {fate}: {mutated(mutant)[1][:170]}", file=sys.stderr, flush=True)
     print(f"| of {fates.total()} mutants, drawn from {len(every):,} | |\n|---|---|")

@@ -24,6 +24,11 @@ _SCOPE = (
     "proved in general. Where a statement was tested only with its parameters scaled down, "
     "its entry says so."
 )
+_LEGEND = (
+    "An instance is written (row sums);(column sums). Slack is the factor between the true value "
+    "and the paper's bound. Vacuous means that an instance gave a statement no case, and outside "
+    "that its conditions were not met."
+)
 # Which verdict speaks for a statement, if it got several.
 _PRECEDENCE = (Verdict.FAILS, Verdict.UNDECIDED, Verdict.HOLDS, Verdict.OUTSIDE, Verdict.VACUOUS)
 _MEANINGS = {
@@ -68,7 +73,7 @@ def editor_page(groups: Groups, parts: Sequence[Part], jobs: int, alterations: A
         f"<h1>{escape(heading)}</h1>",
         f"<p><cite>{_PAPER}</cite>, as tablelaw reads it: "
         f"{counted(len(run), 'statement')}, in {counted(jobs, 'job')}.</p>",
-        f"<p>{escape(_SCOPE)}</p>",
+        f"<p>{escape(_SCOPE)}</p><p>{escape(_LEGEND)}</p>",
     ]
     standings = Counter(_standing(groups[part.id]) for part in run)
     lines += [

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from tablelaw.enumerate.paper.parameters import SETTABLE, Parameters
+from tablelaw.enumerate.paper.parameters import CHAIN, DENSE, SETTABLE, Parameters
 from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.enclosure import Enclosure, Value
 from tablelaw.exact.numbers import Rational, lg
+from tablelaw.exact.result import Result
+from tablelaw.exact.tally import Tally
+from tablelaw.proofs_checks.claim import ran_at
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.recheck.exchange import Block, LiteralGraph
 from tablelaw.recheck.reals import Number, Span, lies_in
@@ -77,19 +80,26 @@ class ShortRun:
             | {"B": min(given.B, 2 if e == 1 else 1), "A": 3, "allowance": e, "q_bin": lg(4 * e)}
             | {"H": 5, "J_D": 3, "offset_bits": 1}
         )
-        self.plan = self._plan(self.parameters)
+        self.plan = self.plan_at(self.parameters)
         self.stepped = Stepped(self.literal, values_of(self.parameters))
         self.certified = Certified(self.literal, values_of(self.parameters), WitnessSearch())
 
-    def _plan(self, parameters: Parameters) -> Plan:
+    def plan_at(self, parameters: Parameters) -> Plan:
         return Plan(ExactStages(self._instance.chain, parameters), {})
 
+    def result(self, tally: Tally) -> Result:
+        names = (*CHAIN, *(DENSE if self.plan.exact.bins else ()))
+        return ran_at(tally.result("at schedules of its own"), self.parameters.values(names))
+
     def longer_plans(self) -> Iterator[Plan]:
-        """For each of the five schedules, a plan in which it is the one that is short."""
+        """One for each source of error, in which that is the greatest."""
         long = {"T": 2**24, "J_o": 2**16, "H": 2**20, "J_D": 2**14, "offset_bits": 300}
-        short = {"T": 16 << self.parameters.q_s, "J_o": 9, "H": 700, "J_D": 99, "offset_bits": 24}
-        for name, value in short.items():
-            if name in ("T", "J_o") or self.plan.exact.bins:
-                plan = self._plan(self.parameters.with_values(long | {name: value}))
-                plan.bin_chains = self.plan.enclosed.bin_chains
-                yield plan
+        changes = [{"T": 16 << self.parameters.q_s}, {"J_o": 9}]
+        if self.plan.exact.bins:
+            changes += [{"H": 700}, {"J_D": 99}, {"offset_bits": 24}]
+        else:
+            changes.append({"T": 2**90, "J_o": 2**100})
+        for change in changes:
+            plan = self.plan_at(self.parameters.with_values(long | change))
+            plan.bin_chains = self.plan.enclosed.bin_chains
+            yield plan

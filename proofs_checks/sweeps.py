@@ -164,6 +164,7 @@ def _quick() -> list[Job]:
             paper=True,
             effort=10,
         ),
+        _job(_DENSE, (8000, 9000, 7000), (9500, 6000, 8500), effort=70, U=2, L=0, B=100, A=40),
         _job(_DENSE, (700, 500), (300, 500, 400), effort=40, U=2, L=0, B=4, A=3, allowance=1),
         _job(_DENSE, (900, 700), (1100, 500), effort=40, U=2, L=0, B=70, A=25, allowance=2),
         *_graphs(_small_instances((2, 3), 4, least_lines=2)),

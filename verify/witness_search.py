@@ -14,8 +14,8 @@ from tablelaw.enumerate.paper.parameters import Parameters
 from tablelaw.enumerate.paper.unlisted import UnlistedBins
 from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.numbers import approximate, integer_text
-from tablelaw.recheck.dense import LiteralBins
 from tablelaw.recheck.tables import TooLarge
+from tablelaw.recheck.unlisted import CountedBins
 from tablelaw.recheck.witnesses import FACTOR_BITS, Circuit, Witness, Witnesses
 
 _EXCESSES = (2**-20, 2**-14, 2**-9, 2**-3)  # how far above the best constant to try for a proof
@@ -31,10 +31,10 @@ class WitnessSearch(Witnesses):
         super().__init__(self.found)
 
     def supply(
-        self, name: str, problem: Circuit | LiteralBins | None, wanted: Sequence[int]
+        self, name: str, problem: Circuit | CountedBins | None, wanted: Sequence[int]
     ) -> Witness:
         if name not in self.found and problem is not None:
-            if isinstance(problem, LiteralBins):
+            if isinstance(problem, CountedBins):
                 self.found[name] = _levels(problem)
             elif wanted:
                 self.found[name] = _potential(problem, wanted)
@@ -47,7 +47,7 @@ def _texts(values: Sequence[int]) -> list[str]:
     return [integer_text(int(value)) for value in values]
 
 
-def _levels(bins: LiteralBins) -> Witness:
+def _levels(bins: CountedBins) -> Witness:
     values = {name: bins.p[name] for name in ("B", "A", "allowance", "q_bin")}
     parameters = Parameters(bins.p["d"], sum(bins.R), 1).with_values(values)
     return {"levels": _texts(UnlistedBins(Bins(Margins(bins.R, bins.P), parameters)).levels)}

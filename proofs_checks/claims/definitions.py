@@ -17,7 +17,7 @@ from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.laws.law import Law
 from tablelaw.markov.kernel import Kernel
-from tablelaw.proofs_checks.claim import BIN_CHAIN, MARGINS_ONLY, Claim
+from tablelaw.proofs_checks.claim import BIN_CHAIN, MARGINS_ONLY, Claim, ran_at
 from tablelaw.proofs_checks.claims.lemma_4_2 import transports
 from tablelaw.proofs_checks.claims.theorem_5_1 import NO_BLOCK
 from tablelaw.proofs_checks.displays import displays
@@ -35,12 +35,13 @@ from tablelaw.proofs_checks.literal import (
     values_of,
 )
 from tablelaw.proofs_checks.softened import ETAS, Softened, removed, softened
-from tablelaw.recheck.dense import LiteralBins, uniform_law
+from tablelaw.recheck.dense import uniform_law
 from tablelaw.recheck.exchange import LiteralGraph
-from tablelaw.recheck.reals import Number, Span
+from tablelaw.recheck.reals import Number, Span, between
 from tablelaw.recheck.softened import LiteralFlow, LiteralWeights
-from tablelaw.recheck.stages import Coupled, bin_circuit
+from tablelaw.recheck.stages import Certified, Coupled, bin_circuit
 from tablelaw.recheck.tables import all_tables, most_bits, paper_formulas
+from tablelaw.recheck.unlisted import CountedBins
 from tablelaw.recheck.walks import Rows
 from tablelaw.sampler.algorithm import RULES
 from tablelaw.sampler.bits import BitSource
@@ -54,6 +55,8 @@ from tablelaw.verify.witness_search import WitnessSearch, slowest_vector
 claim = Claim("definitions", "Each object equals its literal definition", about=RULES)
 
 _SMALL = "a small instance"
+_LONG_D = 5000
+_STEEP = 64  # from this A on, the literal bound on a path's gap is sharper than the one in use
 
 
 def _same(tally: Tally, name: str, ours: object, literal: object) -> None:
@@ -91,6 +94,16 @@ def parameters(instance: Instance, tally: Tally) -> Result:
     ours = paper_values(margins, accuracy, {})
     literal = paper_formulas(margins.rows, margins.cols, accuracy, {})
     _same(tally, "the parameters", values_of(ours), literal)
+    for settings in ({"U": 5, "L": 3, "D": 3}, {"C": 6, "D": 7}):
+        literal_values = paper_formulas(
+            margins.rows, margins.cols, max(8, 2 * settings["D"]), settings
+        )
+        _same(
+            tally,
+            f"with {settings}",
+            values_of(paper_values(margins, None, settings)),
+            {**literal_values, **settings},
+        )
     _same(tally, "R", ours.R, most_bits(literal))
     return tally.result()
 
@@ -186,7 +199,7 @@ def softened_sums(instance: Instance, tally: Tally) -> Result:
         prefix, l = start[:-3], max(1, start[-3])
         flow, expected = Flow(weights, prefix, l), LiteralFlow(literal, prefix, l)
         _same(tally, "the flow", (flow.energy, flow.bound), (expected.energy, expected.bound))
-    return tally.result()
+    return ran_at(tally.result(), {"U": U, "L": weights.layout.L})
 
 
 @claim.part("bins", _SMALL, BIN_CHAIN)
@@ -197,7 +210,7 @@ def bins(instance: Instance, tally: Tally) -> Result:
     chains = [chain for chain in instance.bin_chains if chain.size <= most_bins(instance)]
     values = values_of(instance.constants.with_values({"offset_bits": 2}))
     for chain in instance.some(chains, 1 + instance.effort // 50):
-        literal = LiteralBins(literal_block(chain.bins.block), values)
+        literal = CountedBins(literal_block(chain.bins.block), values)
         widths = [*literal.w.values(), 1, 2, 3, 4]
         _same(tally, "w", dict(zip(chain.bins.free, chain.bins.widths, strict=True)), literal.w)
         _same(tally, "κ", [offset_width(w, 2) for w in widths], list(map(literal.kappa, widths)))
@@ -212,7 +225,7 @@ def bins(instance: Instance, tally: Tally) -> Result:
     return tally.result(idle=idle)
 
 
-def _bin_sums(tally: Tally, chain: BinChain, literal: LiteralBins, levels: list[int]) -> None:
+def _bin_sums(tally: Tally, chain: BinChain, literal: CountedBins, levels: list[int]) -> None:
     weights = list(literal.W.values())
     total, share = sum(weights, Fraction(0)), Fraction(chain.tables, prod(literal.w.values()))
     _within(tally, "Z_B", chain.total_weight, total)
@@ -238,22 +251,33 @@ def _bin_sums(tally: Tally, chain: BinChain, literal: LiteralBins, levels: list[
 
 @claim.part("unlisted", "a block with too many bins to list, and few free cells", BIN_CHAIN)
 def unlisted_bins(instance: Instance, tally: Tally) -> Result:
-    """Where bins are not listed, the bounds on Z_B and on the gap are no tighter than the formulas
-    in the manual allow."""
-    chains = [
-        chain
-        for chain in instance.bin_chains
-        if chain.unlisted or (chain.layers and chain.size > most_bins(instance))
-    ]
+    """Where bins are not listed, the bounds on Z_B, the ideal success, the cut ratio, the walk and
+    the dense law are no tighter than the formulas in the manual allow."""
+    most, p = most_bins(instance), instance.constants
+    chains = [c for c in instance.bin_chains if c.unlisted or (c.layers and c.size > most)]
     for chain in chains[:1]:
-        small_enough(chain.bins.dimension <= 2 + instance.effort // 200)
-        literal = LiteralBins(literal_block(chain.bins.block), values_of(instance.constants))
-        levels = WitnessSearch().levels(literal)
-        low, high = literal.total(Fraction(1, 2), levels)
-        _within(tally, "Z_B", chain.total_weight, low if low == high else Span.of(low, high))
-        if chain.unlisted:
-            gap = 1 / literal.inverse_gap((low, high), levels)
-            _within(tally, "the gap", Enclosure.between(chain.mixing.gap, 4 * literal.e), gap)
+        block, e = literal_block(chain.bins.block), chain.bins.dimension
+        small_enough(e <= 4 and 4**e * sum(block[0]).bit_length() <= 60 * instance.effort)
+        # The walk is then the greatest error of a trial.
+        p = p.with_values(
+            {"H": chain.size**2 << 80, "J_D": 2**400, "offset_bits": chain.size << 400}
+        )
+        values, search = values_of(p), WitnessSearch()
+        certified, literal = (
+            Certified(LiteralGraph(*block, 2, 0), values, search),
+            CountedBins(block, values),
+        )
+        low, high = Z_B = certified.bin_weight(block)
+        _within(tally, "Z_B", chain.total_weight, between(low, high))
+        summed = chain.layers or chain.unlisted
+        fine = high < 2 * low
+        if summed and fine:
+            ratio = between(*literal.cut_ratio(Z_B, search.levels(literal)))
+            _within(tally, "the least cut ratio", summed.least_cut_ratio(), ratio)
+        if fine and literal.tables_weigh_one() and (chain.unlisted or p.A >= _STEEP):
+            coupled = Coupled(certified, values)
+            _within(tally, "the ideal success", chain.ideal_success, certified.ideal_success(block))
+            _within(tally, "ε", chain.bounds(p).distance(), coupled.epsilon)
     return tally.result(idle="no block with too many bins to list")
 
 
@@ -272,7 +296,7 @@ def kernels(instance: Instance, tally: Tally) -> Result:
         ours, true = instance.chain.gap, Enclosure(*Span.of(1 / high, 1 / low))
         tally.that(ours.overlaps(true), {"object": "the gap of P", "ours": ours, "literal": true})
         _same(tally, "the chance of leaving", instance.chain.busiest, run.certified.leaving)
-    return tally.result()
+    return run.result(tally)
 
 
 @claim.part("laws", _SMALL, BIN_CHAIN)
@@ -294,7 +318,7 @@ def laws(instance: Instance, tally: Tally) -> Result:
         _same(tally, "the room for it", correction.room, Fraction(1, 3 * run.literal.M))
     if ours.bins:
         _within(tally, "ε", run.plan.dense_distance(1).value, literal.dense_distance())
-    return tally.result()
+    return run.result(tally)
 
 
 @claim.part("enclosures", _SMALL, BIN_CHAIN)
@@ -306,6 +330,13 @@ def enclosures(instance: Instance, tally: Tally) -> Result:
         return tally.result(idle="one table")
     enclosed, exact, uniform = run.plan.enclosed, run.stepped, Fraction(1, run.literal.M)
     _within(tally, "the chain's distance", enclosed.chain.distance, exact.chain_distance())
+    for table, mass in _positive(exact.trial).items():
+        _within(
+            tally,
+            f"g{table} − 1/Λ",
+            enclosed.trial.difference,
+            mass - Fraction(1, run.literal.Lambda),
+        )
     for law in (enclosed.final, run.plan.exact.final.enclosed):
         _within(tally, "p's distance", law.distance, exact.final_distance())
         for table, mass in exact.final.items():
@@ -318,7 +349,10 @@ def enclosures(instance: Instance, tally: Tally) -> Result:
             tally, f"the chain's distance{at}", enclosed.chain.distance, coupled.chain_distance()
         )
         _within(tally, f"p's distance{at}", enclosed.final.distance, coupled.final_distance())
-    return tally.result()
+        _within(tally, f"p(z₀) − 1/M{at}", enclosed.final.exceptions[0][1], coupled.excess())
+    far = Correction(run.plan_at(run.parameters.with_values({"D": _LONG_D})))
+    _within(tally, "the room at a large D", far.room, Fraction(1, run.literal.M * (2**_LONG_D - 1)))
+    return run.result(tally)
 
 
 @claim.part("correction", _SMALL, BIN_CHAIN)
@@ -355,4 +389,4 @@ def correction_branch(instance: Instance, tally: Tally) -> Result:
     for first in range(1, 1 << D):
         bits = BitSource(lambda _: 0)
         _same(tally, "the other branch", draw(first), (bounded.draw(bits), D + bits.bits_read))
-    return tally.result()
+    return run.result(tally)

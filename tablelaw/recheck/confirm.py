@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .reals import End, Number, Span, lies_in, not_above
-from .statements import FLOW, SETTABLE, STATEMENTS, Findings, Inequality, Rebuilt
+from .rebuilt import SETTABLE, Rebuilt
+from .statements import FLOW, STATEMENTS, Findings, Inequality
 from .tables import Line, NotCovered, Refused, TooLarge, Values, demand, paper_formulas
 from .witnesses import Witnesses
 
@@ -96,6 +97,7 @@ class Certificate:
             demand(agrees, f"its {name} is not the certificate's")
         value, bound = _number(result["value"]), _number(result["bound"])
         self.instance.stated, self.instance.own = value, own
+        self.instance.is_sampled = result["possible"] is not None
         found = STATEMENTS[result["id"]](self.instance)
         cases = _integer(result["cases"])
         demand(cases in (found.cases, *found.also), f"it has {found.cases} cases, not {cases}")

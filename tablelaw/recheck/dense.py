@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import product
 from math import floor, prod
+from statistics import mean
 
 from .exchange import Block
 from .tables import Line, Table, TooLarge, Values, all_tables, demand, greedy, table_count
 from .walks import Masses, Rows, first_success, rounded_down, walk
 
 MOST_LISTED = 300_000  # bins, or tables
-Range = tuple[Fraction, Fraction]
 
 
 def uniform_law(block: Block) -> Masses[Table]:
@@ -102,57 +102,10 @@ class LiteralBins:
         raised = Fraction(sum(w - 1 for w in self.w.values()), self.s[self.row, self.col])
         return self.p["A"] * (raised - Fraction(self.p["allowance"], self.p["B"])) < 1
 
-    # Bins that are too many to list. The manual's page on the algorithm has the proofs.
-
-    def bins_up_to(self, j: int) -> Range:
-        """Bounds on N_j, the number of bins with E_v ≤ j, from counts of tables."""
-        everything = Fraction(self.K_0**self.e)
-        if not self.p["A"]:
-            return everything, everything
-        delta = Fraction(self.p["allowance"], self.p["B"]) + Fraction(j + 1, self.p["A"])
-        origin = self.matrix([0] * self.e)
-        dependent = [cell for cell in self.s if cell not in self.w]
-        t = {c: floor(-delta * self.s[c]) + 1 for c in dependent}
-        if self.e == 1:  # the cells beside the free one fall by w from each bin to the next
-            ((i, j), w), *_ = self.w.items()
-            last = min((origin[c] - t[c]) // w for c in ((i, self.col), (self.row, j)))
-            return (min(everything, Fraction(last + 1)),) * 2
-        full = self.matrix([w - 1 for w in self.w.values()])
-        moved = {c: full[c] - origin[c] for c in dependent}  # by the greatest offsets
-        # No cell is let below −s, so that the cube's far faces cut nothing off.
-        low = self._matrices({c: max(t[c], 1 - self.s[c]) + max(0, moved[c]) for c in dependent})
-        high = self._matrices({c: t[c] + min(0, moved[c]) for c in dependent})
-        return low, min(everything, high)
-
-    def _matrices(self, least: dict[tuple[int, int], int]) -> Fraction:
-        """#(t)/Πw: the matrices with free cells ≥ 0, and each other cell at least as given."""
-        R, P = list(self.R), list(self.P)
-        for (i, j), amount in least.items():
-            R[i] -= amount
-            P[j] -= amount
-        return Fraction(table_count(R, P), prod(self.w.values()))
-
-    def total(self, theta: Fraction, levels: Sequence[int]) -> Range:
-        """Bounds on Σ θ^E_v = (1 − θ)·Σ θʲN_j, from N_j at rising `levels` that begin with 0."""
-        demand(levels[0] == 0 and all(a < b for a, b in pairwise(levels)), "levels must rise")
-        N = {j: self.bins_up_to(j) for j in levels}
-        last = levels[-1]
-        low = sum((theta**a - theta**b) * N[a][0] for a, b in pairwise(levels))
-        high = sum((theta ** (a + 1) - theta ** (b + 1)) * N[b][1] for a, b in pairwise(levels))
-        high += (1 - theta) * N[0][1] + theta ** (last + 1) * self.K_0**self.e
-        return low + theta**last * N[last][0], high
-
-    def inverse_gap(self, Z_B: Range, levels: Sequence[int]) -> Fraction:
-        """At least 2^(−q_bin)/gap."""
-        if self.e == 1:
-            # On a path, the mean time from the far end to bin 0 will do. E_v never falls, and
-            # the layers past the first only shorten, but for rounding.
-            flat, two_layers = self.bins_up_to(0)[0], self.bins_up_to(1)[0]
-            slope = (self.K_0 - flat) * 2 * (two_layers - flat + 2)
-            return (flat - 1) * (Z_B[1] - flat / 2) + slope
-        whole, part = divmod(Fraction(self.p["A"] * self.e, self.p["B"]), 1)
-        two_to_lambda = 2 ** (1 + whole) * (1 + part)  # 2ˣ ≤ 1 + x on [0, 1]
-        crowding = Fraction(2 ** (self.e - 1) - 1, self.e - 1)
-        Z_half = self.total(Fraction(5, 7), levels)[1]  # 5/7 > 2^(−1/2)
-        congestion: Fraction = two_to_lambda * crowding * self.K_0 * Z_half / Z_B[0]
-        return self.e * (self.K_0 - 1) * congestion
+    def mean_weight_of_tables(self) -> Fraction:
+        """The mean over the block's tables of the W of their bins."""
+        if self.tables_weigh_one():
+            return Fraction(1)
+        tables = uniform_law((self.R, self.P))
+        corners = (tuple(a[i][j] // w for (i, j), w in self.w.items()) for a in tables)
+        return mean(Fraction(1, 2 ** self.exponent(v)) for v in corners)

@@ -89,8 +89,17 @@ Number = int | Fraction | Span
 _ZERO = Span((0, 0), (0, 0))
 
 
+def between(low: Fraction, high: Fraction) -> Number:
+    return low if low == high else Span.of(low, high)
+
+
 def power_of_half(exponent: int) -> Number:
     return Fraction(1, 2**exponent) if exponent < 10**4 else Span((1, -exponent), (1, -exponent))
+
+
+def halved(number: int | Fraction, times: int) -> Number:
+    unit = power_of_half(times)
+    return unit.times(number) if isinstance(unit, Span) else unit * number
 
 
 def not_above(a: Number, b: Number) -> bool | None:

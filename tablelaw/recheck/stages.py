@@ -4,23 +4,21 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache, cached_property
 from math import ceil, log, prod
-from statistics import mean
 
-from .dense import MOST_LISTED, LiteralBins, Range, dense_masses, uniform_law
+from .dense import MOST_LISTED, dense_masses
 from .exchange import Block, LiteralGraph, State
-from .reals import Number, Span, capped, largest, power_of_half
+from .reals import Number, Span, between, capped, halved, largest, power_of_half
 from .tables import Table, TooLarge, Values, demand, greedy, table_count
+from .unlisted import SHORT_PATH, CountedBins, Range
 from .walks import Masses, Outcome, first_success, rounded_down, walk
 from .witnesses import MOST_VERTICES, Circuit, Witnesses
-
-_SHORT_PATH = 400  # bins
 
 
 def blocks_with_bins(graph: LiteralGraph) -> list[Block]:
     return sorted(block for block in set(graph.block.values()) if min(map(len, block)) > 1)
 
 
-def bin_circuit(bins: LiteralBins) -> Circuit:
+def bin_circuit(bins: CountedBins) -> Circuit:
     """Of the bin chain with certain proposals."""
     W = bins.W
     return Circuit.of(W, {(u, v): min(W[u], W[v]) for u in W for v in bins.kernel[u] if u < v})
@@ -74,8 +72,7 @@ def _distance(law: Masses[Outcome], weights: Mapping[Outcome, int], total: int) 
 
 
 def _with_lost(least: Fraction, law: Masses[Outcome]) -> Number:
-    lost = 1 - sum(law.values())
-    return Span.of(least, least + lost) if lost else least
+    return between(least, least + 1 - sum(law.values()))
 
 
 class Certified:
@@ -103,14 +100,14 @@ class Certified:
 
     def _bin_weight(self, block: Block) -> Range:
         """Z_B."""
-        bins = LiteralBins(block, self.p)
-        if bins.K_0**bins.e <= (MOST_LISTED if bins.e > 1 else _SHORT_PATH):
+        bins = CountedBins(block, self.p)
+        if bins.K_0**bins.e <= (MOST_LISTED if bins.e > 1 else SHORT_PATH):
             return (sum(bins.W.values(), Fraction(0)),) * 2
         return bins.total(Fraction(1, 2), self.witnesses.levels(bins))
 
     def _bin_gap(self, block: Block) -> Fraction:
         """At most the bin chain's gap, times 2^q_bin."""
-        bins = LiteralBins(block, self.p)
+        bins = CountedBins(block, self.p)
         if bins.K_0**bins.e > MOST_VERTICES:
             return 1 / bins.inverse_gap(self.bin_weight(block), self.witnesses.levels(bins))
         name = f"the gap on the bins of {block[0]};{block[1]}"
@@ -118,15 +115,10 @@ class Certified:
 
     def ideal_success(self, block: Block) -> Number:
         """The chance that v from W/Z_B, with uniform offsets, gives a table."""
-        bins = LiteralBins(block, self.p)
-        share = Fraction(table_count(*block), prod(bins.w.values()))
-        if not bins.tables_weigh_one():
-            corners = (
-                tuple(a[i][j] // w for (i, j), w in bins.w.items()) for a in uniform_law(block)
-            )
-            share *= mean(Fraction(1, 2 ** bins.exponent(v)) for v in corners)
+        bins = CountedBins(block, self.p)
+        share = table_count(*block) * bins.mean_weight_of_tables() / prod(bins.w.values())
         low, high = self.bin_weight(block)
-        return share / low if low == high else Span.of(share / high, share / low)
+        return between(share / high, min(Fraction(1), share / low))
 
 
 class Coupled:
@@ -137,21 +129,18 @@ class Coupled:
 
     def bin_walk(self, block: Block, exponent: int) -> Span:
         """The distance from W/Z_B after H steps, from a bin with this E_v."""
-        e = LiteralBins(block, self.p).e
-        rate = _rate(self.certified.bin_gap(block), 2 * e, self.p["q_bin"])
+        e = CountedBins(block, self.p).e
+        rate = mixing_rate(self.certified.bin_gap(block), 2 * e, self.p["q_bin"])
         start = Span.of(*self.certified.bin_weight(block)).inverse().times(power_of_half(exponent))
         return _walk_error(rate, start, self.p["H"])
 
     def _dense(self, block: Block) -> Span:
-        bins = LiteralBins(block, self.p)
+        bins = CountedBins(block, self.p)
         if not bins.tables_weigh_one():
             raise TooLarge("bounding a dense law with so small an allowance")
         error = self.bin_walk(block, bins.exponent((0,) * bins.e))
         for w in bins.w.values():
-            t = pow(2, bins.kappa(w), w)  # so many offsets have one string more than the others
-            error = error.plus(
-                Span.of(power_of_half(bins.kappa(w))).times(Fraction(t * (w - t), w))
-            )
+            error = error.plus(offset_bias(w, bins.kappa(w)))
         success = self.certified.ideal_success(block)
         return _fallback_excess(table_count(*block), success, self.p["J_D"], error).nonnegative()
 
@@ -167,7 +156,7 @@ class Coupled:
         graph, T = self.graph, self.p["T"]
         if len(graph.states) == 1:
             return Span.of(0)
-        rate = _rate(1 / self.certified.inverse_gap[1], self.certified.leaving, self.p["q_s"])
+        rate = mixing_rate(1 / self.certified.inverse_gap[1], self.certified.leaving, self.p["q_s"])
         lingers = Span.of(T)
         if rate:
             # Two starts are within min(1, (1 − rate)ᵗ/√π_min) after t steps. Add that up over t,
@@ -189,7 +178,13 @@ class Coupled:
         return self.excess().nonnegative()
 
 
-def _rate(gap: Fraction, leaving: Fraction | int, q: int) -> Fraction:
+def offset_bias(w: int, kappa: int) -> Number:
+    """From uniform. Of the w offsets, 2^κ mod w have one string more than the others."""
+    heavier = pow(2, kappa, w)
+    return halved(Fraction(heavier * (w - heavier), w), kappa)
+
+
+def mixing_rate(gap: Fraction, leaving: Fraction | int, q: int) -> Fraction:
     """No eigenvalue but the first is above 1 − rate in size. Holding keeps them off −1."""
     return min(gap / 2**q, 2 * (1 - Fraction(leaving) / 2**q), Fraction(1))
 

@@ -1,32 +1,29 @@
 """What each verdict asserts, worked out from the margins and the parameters alone."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
-from .dense import MOST_LISTED, LiteralBins
-from .exchange import Children, LiteralGraph
-from .reals import Number, Span, lies_in, magnitude, not_above, power_of_half
+from .dense import MOST_LISTED
+from .exchange import LiteralGraph
+from .reals import Number, Span, between, halved, not_above, power_of_half
+from .rebuilt import Rebuilt
 from .softened import LiteralFlow, LiteralWeights
-from .stages import Certified, Coupled, Stepped, blocks_with_bins
+from .stages import Coupled, blocks_with_bins, mixing_rate, offset_bias
 from .tables import (
-    Line,
     NotCovered,
-    TooLarge,
     Values,
     all_tables,
     demand,
     paper_formulas,
     table_count,
 )
-from .witnesses import Circuit, Witnesses
+from .unlisted import CountedBins
+from .witnesses import Circuit
 
-_DENSE = ("B", "A", "allowance", "q_bin", "H", "J_D", "offset_bits")
-SETTABLE = ("U", "L", "C", "q_s", "T", "J_o", *_DENSE, "D")
 FLOW = "lemma-4.2/flow"  # the one result that may have a U and a C of its own
-_MOST_BITS = 2**16
 _MOST_SOFTENED_TERMS = 10**5
 
 
@@ -44,72 +41,6 @@ class Findings(NamedTuple):
     met: bool = True  # the statement's conditions
     also: tuple[int, ...] = ()  # other true numbers of cases, where a run may list more
     possible: int | None = None  # how many cases exist, if not all were tried
-
-
-class Rebuilt:
-    """One instance. The result in hand has its `own` parameters, and a `stated` figure that only
-    guides the choice of method."""
-
-    def __init__(self, rows: Line, cols: Line, p: Values, witnesses: Witnesses) -> None:
-        self.p, self.d, self.witnesses = p, p["d"], witnesses
-        self.stated: Number | None = None
-        self.own: Values = {}
-        demand(p["U"] >= 2, "U is below 2")
-        self.graph = graph = LiteralGraph(rows, cols, p["U"], p["L"])
-        if "C" in p and any(rows):
-            demand(p["C"] > sum(rows) + len(graph.I) * len(graph.J) * p["L"], "C is too small")
-        if "q_s" in p:
-            demand(p["q_s"] >= (max(1, graph.degree) - 1).bit_length(), "q_s is too small")
-        self.certified = Certified(graph, p, witnesses)
-        self._stepped = cache(lambda bits: Stepped(graph, p, bits))
-
-    def has_papers(self, *names: str) -> bool:
-        paper = paper_formulas(self.graph.rows, self.graph.cols, self.p["k"], self.p)
-        return all(self.p[name] == paper[name] for name in names or SETTABLE)
-
-    @cached_property
-    def pairs(self) -> list[Children]:
-        contexts = self.graph.contexts.items()
-        return [self.graph.children(c, l) for c, z in contexts for l in z if l - 1 in z]
-
-    @cached_property
-    def transports(self) -> list[Fraction]:
-        return [self.witnesses.transport(self.graph, pair) for pair in self.pairs]
-
-    def measured(self, figure: str, p: Values) -> Number:
-        """One of the figures that `Stepped` and `Coupled` both give, as sharply as was stated."""
-        stated, coupled = self.stated or 0, Coupled(self.certified, p)
-        if not isinstance(stated, Span):  # laws are dyadic, so enough places round nothing
-            exact = (self._stepped(places) for places in (2**10, 2**13, _MOST_BITS))
-            return _first(figure, [*exact, coupled], lambda found: found == stated)
-        width = Span(stated.high, stated.high).minus(Span(stated.low, stated.low)).high
-        places, sharpness = 256 - magnitude(width), magnitude(stated.high) - magnitude(width)
-        methods: list[Stepped | Coupled] = [coupled]
-        if 0 < places < _MOST_BITS and p is self.p:
-            stepped = self._stepped(1 << places.bit_length())
-            methods = [stepped, coupled] if sharpness > 100 else [coupled, stepped]
-        return _first(figure, methods, lambda found: lies_in(found, stated))
-
-    def decided(self, figure: str, p: Values, bound: Number) -> Number:
-        methods = [Coupled(self.certified, p), self._stepped(2**10), self._stepped(2**13)]
-        return _first(figure, methods, lambda found: not_above(found, bound) is not None)
-
-
-def _first(figure: str, methods: Sequence[object], will_do: Callable[[Number], bool]) -> Number:
-    """By the first method that will do, or else by the first that is not too long."""
-    found: list[Number] = []
-    refusals = []
-    for method in methods:
-        try:
-            found.append(getattr(method, figure)())
-        except TooLarge as refusal:
-            refusals.append(refusal)
-            continue
-        if will_do(found[-1]):
-            return found[-1]
-    if not found:
-        raise refusals[0]
-    return found[0]
 
 
 STATEMENTS: dict[str, Callable[[Rebuilt], Findings]] = {}
@@ -258,6 +189,35 @@ def _degree(it: Rebuilt) -> Findings:
     return Findings(len(g.states) if g.edges else 0, [Inequality(g.degree, "≤", 5 * it.d**2 + 1)])
 
 
+def _small_entries(it: Rebuilt, bound: Callable[[int, int], Fraction]) -> Findings:
+    """At each t where the bound says something. A cell that holds at least t can give t up."""
+    if it.is_sampled:
+        raise NotCovered("it tried only a sample of its cases")
+    rows, cols, found = it.graph.rows, it.graph.cols, []
+    for i, j in product(range(len(rows)), range(len(cols))):
+        a, t = min(rows[i], cols[j]), 1
+        while t <= a and 0 < bound(a, t) < 1:
+            left = [r - t * (k == i) for k, r in enumerate(rows)]
+            chance = 1 - Fraction(
+                table_count(left, [c - t * (k == j) for k, c in enumerate(cols)]), it.graph.M
+            )
+            found.append(Inequality(chance, "≤", bound(a, t), {"cell": [i, j], "a": a, "t": t}))
+            demand(len(found) <= MOST_LISTED, "it cannot have tried every case")
+            t += 1
+    return _each(found)
+
+
+@_reads("lemma-2.2")
+def _rare_small_entries(it: Rebuilt) -> Findings:
+    return _small_entries(it, lambda a, t: Fraction(4 * t * it.d**3, a))
+
+
+@_reads("sharp-small-entry")
+def _sharp_small_entries(it: Rebuilt) -> Findings:
+    e = (len(it.graph.rows) - 1) * (len(it.graph.cols) - 1)
+    return _small_entries(it, lambda a, t: Fraction(t * e, a + e))
+
+
 @_reads("proposition-2.3/masses")
 def _masses(it: Rebuilt) -> Findings:
     g, floor = it.graph, Fraction(1, (it.p["C"] + 1) ** (2 * it.d))
@@ -345,6 +305,16 @@ def _poincare(it: Rebuilt) -> Findings:
     return _variance(it, "(4.9)", it.graph.states, bound)
 
 
+def _all_bins(it: Rebuilt) -> list[CountedBins]:
+    return [CountedBins(block, it.p) for block in blocks_with_bins(it.graph)]
+
+
+@_reads("theorem-5.1/offsets")
+def _offsets(it: Rebuilt) -> Findings:
+    kappas = {w: bins.kappa(w) for bins in _all_bins(it) for w in bins.w.values()}
+    return _each([Inequality(offset_bias(w, k), "≤", halved(w, k)) for w, k in kappas.items()])
+
+
 @_reads("theorem-5.1/accuracy")
 def _dense_accuracy(it: Rebuilt) -> Findings:
     found = _within(it, "dense_distance", len(blocks_with_bins(it.graph)), it.p["h"])
@@ -358,6 +328,14 @@ def _dense_conditions(it: Rebuilt) -> bool:
     return roomy and steep and it.p["allowance"] == d and max(8 * d**3, A * d) <= B
 
 
+@_reads("proposition-5.2/flat")
+def _flat(it: Rebuilt) -> Findings:
+    blocks = _all_bins(it)
+    true = all(bins.mean_weight_of_tables() == 1 for bins in blocks)
+    met = all(it.p["allowance"] >= bins.e for bins in blocks)
+    return Findings(sum(table_count(bins.R, bins.P) for bins in blocks), true=true, met=met)
+
+
 @_reads("proposition-5.2/success")
 def _ideal_success(it: Rebuilt) -> Findings:
     chances = map(it.certified.ideal_success, blocks_with_bins(it.graph))
@@ -367,17 +345,29 @@ def _ideal_success(it: Rebuilt) -> Findings:
 
 @_reads("proposition-5.5/holding")
 def _bin_holding(it: Rebuilt) -> Findings:
-    blocks = [LiteralBins(block, it.p) for block in blocks_with_bins(it.graph)]
-    chances = (1 - Fraction(2 * bins.e, 2 ** it.p["q_bin"]) for bins in blocks)
+    chances = (1 - Fraction(2 * bins.e, 2 ** it.p["q_bin"]) for bins in _all_bins(it))
     met = _dense_conditions(it) and it.has_papers("q_bin")
     return _each([Inequality(chance, "≥", Fraction(3, 4)) for chance in chances], met=met)
+
+
+@_reads("proposition-5.5/conductance")
+def _cut_ratio(it: Rebuilt) -> Findings:
+    found = []
+    for bins in _all_bins(it):
+        if bins.e > 1 and bins.K_0**bins.e <= MOST_LISTED:
+            raise NotCovered("its bins were listed")
+        Z_B = it.certified.bin_weight((bins.R, bins.P))
+        ends = bins.cut_ratio(Z_B, it.witnesses.levels(bins))
+        ratio = between(*(end / 2 ** it.p["q_bin"] for end in ends))
+        found.append(Inequality(ratio, "≥", Fraction(1, 10**5 * it.d**2 * bins.K_0)))
+    return _each(found, met=_dense_conditions(it) and it.has_papers("q_bin"))
 
 
 @_reads("proposition-5.5/mixing")
 def _bin_mixing(it: Rebuilt) -> Findings:
     found, bound = [], power_of_half(4 * (it.p["h"] + it.d))
     for block in blocks_with_bins(it.graph):
-        bins = LiteralBins(block, it.p)
+        bins = CountedBins(block, it.p)
         # The penalty is convex, so the lightest bin is at a vertex of the cube.
         lightest = max(map(bins.exponent, product((0, bins.K_0 - 1), repeat=bins.e)))
         found.append(Inequality(Coupled(it.certified, it.p).bin_walk(block, lightest), "≤", bound))
@@ -444,3 +434,15 @@ def _gap(it: Rebuilt) -> Findings:
     inverse = Span.of(*it.certified.inverse_gap).times(2 ** it.p["q_s"])
     met = it.has_papers("U", "L", "q_s")
     return _each([Inequality(inverse, "≤", 98_560 * it.d**126)], met=met)
+
+
+@_reads("proposition-6.1/mixing")
+def _mixing(it: Rebuilt) -> Findings:
+    """The bound from the gap starts below (C + 1)^(2d), and falls faster than e^(−t/d¹⁶⁰)."""
+    g = it.graph
+    if len(g.states) == 1:
+        return Findings(0)
+    rate = mixing_rate(1 / it.certified.inverse_gap[1], it.certified.leaving, it.p["q_s"])
+    start = g.Lambda <= g.f[g.start] * (it.p["C"] + 1) ** (2 * it.d)
+    faster = Inequality(rate, "≥", Fraction(1, it.d**160))
+    return Findings(2, [faster], start, it.has_papers("U", "L", "q_s"))

@@ -7,9 +7,9 @@ from math import lcm
 from operator import mul
 from typing import Any, NamedTuple, TypeVar
 
-from .dense import LiteralBins
 from .exchange import Children, LiteralGraph
 from .tables import Line, TooLarge, demand
+from .unlisted import CountedBins
 
 Vertex = TypeVar("Vertex", bound=Hashable)
 Witness = Mapping[str, Any]  # JSON, with its integers as text
@@ -75,7 +75,7 @@ class Witnesses:
         self.given = given
 
     def supply(
-        self, name: str, problem: Circuit | LiteralBins | None, wanted: Sequence[int]
+        self, name: str, problem: Circuit | CountedBins | None, wanted: Sequence[int]
     ) -> Witness:
         demand(name in self.given, f"the witness for {name} is missing")
         return self.given[name]
@@ -126,7 +126,7 @@ class Witnesses:
         demand(all(0 < eta < 1 for *_, eta in roots), "an η is not between 0 and 1")
         return roots
 
-    def levels(self, bins: LiteralBins) -> list[int]:
+    def levels(self, bins: CountedBins) -> list[int]:
         """The j at which to count N_j. Any choice gives true bounds."""
         if bins.e == 1:
             return list(range(400))

@@ -10,8 +10,8 @@ from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.enumerate.paper.unlisted import UnlistedBins
 from tablelaw.markov.cuts import good_cut
 from tablelaw.markov.spectral import certified_gap
-from tablelaw.recheck.dense import LiteralBins
 from tablelaw.recheck.tables import all_tables
+from tablelaw.recheck.unlisted import CountedBins
 from tablelaw.verify.bin_chain import BinChain
 
 HUGE = 10**40
@@ -31,7 +31,7 @@ def test_counts_enclose_the_listed_levels(B, A, allowance, scale, data):
     first = data.draw(st.integers(B, sum(cols) - B))
     values = {"B": B, "A": A, "allowance": allowance, "q_bin": 2}
     chain, unlisted = listed_and_not([first, sum(cols) - first], cols, values)
-    literal, exponents = LiteralBins(((first, sum(cols) - first), cols), values), chain.listing[1]
+    literal, exponents = CountedBins(((first, sum(cols) - first), cols), values), chain.listing[1]
     for level in (0, 1, 2, 7, 40):
         low, high = unlisted.up_to(level)
         least, most = literal.bins_up_to(level)
@@ -114,7 +114,7 @@ def test_slack_has_both_ends_of_the_bin_chain_s_figures():
 def test_the_ideal_success_counts_the_weight_of_each_table_s_bin(monkeypatch, most_located):
     monkeypatch.setattr("tablelaw.verify.bin_chain._MOST_TABLES_LOCATED", most_located)
     rows, cols, values = (15, 15), (9, 10, 11), {"B": 2, "A": 9, "allowance": 0, "q_bin": 2}
-    chain, literal = listed_and_not(rows, cols, values)[0], LiteralBins((rows, cols), values)
+    chain, literal = listed_and_not(rows, cols, values)[0], CountedBins((rows, cols), values)
     weights = [literal.W[chain.bins.locate(table)[0]] for table in all_tables(rows, cols)]
     assert min(weights) < 1
     assert sum(weights) / (20 * sum(literal.W.values())) in Enclosure.around(chain.ideal_success)

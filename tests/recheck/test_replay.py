@@ -29,6 +29,7 @@ RUNS = {
     "claims": (PARTS, [1, 3], [2, 2], {"settings": SHORT | {"U": 3}, "effort": 5}),
     "claims, a block": (PARTS, [1, 3, 3], [3, 4], {"settings": SHORT, "effort": 5}),
     "claims, a path of states": (PARTS, [3], [1, 2], {"effort": 5}),
+    "claims, wide margins": (["lemma-2.2"], [10**5, 10**5], [10**5, 10**5], {}),
     "claims, paper": (PARTS, [1, HUGE, HUGE], [HUGE, HUGE + 1], {"paper": True}),
     "claims, two free cells": (PARTS, [HUGE, 2 * HUGE], [HUGE] * 3, {"paper": True}),
 }
@@ -64,9 +65,9 @@ def refused(saved):
 def test_an_honest_run_is_confirmed(certificates, name):
     saved = certificates(name)
     for result, line in zip(saved["results"], Certificate(saved).replay(), strict=True):
-        if line.outcome != "confirmed":  # only the flow, where a block makes its box too large
-            assert (line.id, line.outcome) == ("lemma-4.2/flow", "not covered"), line
-            assert "C" in result["parameters"] or result["verdict"] == "undecided"
+        if line.outcome != "confirmed":
+            assert line.outcome == "not covered", line
+            assert result["possible"] or result["verdict"] == "undecided", line
 
 
 def test_every_reading_confirms_a_verdict_of_holds(certificates):
@@ -87,7 +88,8 @@ def altered_figure(figure):
 
 
 def alterations(result):
-    yield {"possible": 10**6}
+    if "entry" not in result["id"] and result["id"] != "lemma-2.2":  # that would only withdraw it
+        yield {"possible": 10**6}
     yield {"cases": int(result["cases"]) + 7}
     for verdict in {"holds", "fails", "vacuous", "outside", "undecided"} - {result["verdict"]}:
         if result["cases"] or verdict != "undecided":  # that would only withdraw it
