@@ -7,7 +7,7 @@ import numpy as np
 from gmpy2 import mpq
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.spaces.listing import Tables, batch_size, iter_batches
+from tablelaw.enumerate.spaces.listing import Entry, Tables, batch_size, iter_batches
 from tablelaw.enumerate.spaces.margins import Table
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.numbers import Rational, counted
@@ -25,7 +25,7 @@ _CALL_STEPS, _CELL_STEPS = 40, 1  # the same for a user's function
 _TERM_STEPS = 40  # for a cell of any other statistic
 _WORD_BYTES, _OBJECT_BYTES, _OUTCOME_BYTES = 64, 200, 250
 
-Entries = NDArray[np.int64 | np.object_]
+Entries = NDArray[Entry]
 Histogram = tuple[Entries, Entries]  # rising keys, and the weight on each
 
 

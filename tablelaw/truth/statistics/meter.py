@@ -20,7 +20,7 @@ class Meter:
     def add(self, step: Cost, scratch: float = 0, times: float = 1) -> None:
         """Count a step that holds `scratch` more bytes for a while, and expect it so many times."""
         memory, seconds = self.after(step, times)
-        require(self._work, memory + scratch, seconds)
+        require(f"going by its steps so far, {self._work}", memory + scratch, seconds)
         if seconds > self._patience:
             raise OverBudget(f"{self._work} is slow by this method")
         self._spent = self.after(step)

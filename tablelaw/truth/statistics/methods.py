@@ -30,7 +30,7 @@ from tablelaw.truth.statistics.two_by_two import TwoByTwo, is_two_by_two
 Answer = TypeVar("Answer")
 
 # What a rational answer may cost, in seconds, before an enclosure is given instead.
-_CHEAP_FOR_PRODUCTS, _CHEAP_FOR_SUMS, _CHEAP_FOR_TWO_BY_TWO = 0.015, 5, 0.2
+_CHEAP_FOR_PRODUCTS, _CHEAP_FOR_SUMS, _CHEAP_FOR_TWO_BY_TWO = 0.03, 5, 0.2
 _COUNTING_SECONDS = 2
 _TRIAL_SECONDS, _TRIAL_SHARE = 0.5, 1 / 8  # for the network, when halves could take over
 

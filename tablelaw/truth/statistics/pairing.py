@@ -49,7 +49,7 @@ class Pairing:
 
     def _surely_tied(self, pairs: Pairs) -> NDArray[np.bool_]:
         shows_ties = self.meeting.keys.shows_ties
-        if shows_ties or not (words := self._scale.signatures()):
+        if shows_ties or not (words := self._scale.signatures):
             return np.full(pairs.shape[1], shows_ties)
         left = np.array([*(word.observed for word in words), 0])[:, None]
         for history, entries in zip(self.histories, pairs, strict=True):

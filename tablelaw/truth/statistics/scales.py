@@ -6,6 +6,7 @@ close to the observed one are compared by their exact values.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from math import gcd, lcm
 from typing import cast
@@ -82,8 +83,9 @@ class Scale(ABC):
         table[present] = self._exact(kind, present.tolist())
         return table[excesses]
 
+    @cached_property
     def signatures(self) -> list[Keys]:
-        """Sums that together are the same for two tables only if they tie. There may be none."""
+        """Sums that are all the same for two tables just if they tie. There may be none."""
         return []
 
     def _summed(self, by_kind: list[Indices]) -> int:
@@ -156,9 +158,11 @@ class _LogScale(Scale):
         self._observed_exact = self.observed_exact()
         self.bits = self._observed_exact.bit_length()
 
+    @cached_property
     def signatures(self) -> list[Keys]:
         """The exponents of the factors, as digits in a few words."""
-        if len(self._logs) > _MOST_SIGNED_FACTORS:
+        all_prime = max(self._logs, default=0) < _SMALL_PRIMES[-1] ** 2
+        if not all_prime or len(self._logs) > _MOST_SIGNED_FACTORS:
             return []
         words: list[dict[int, int]] = [{}]
         span, total = 1, sum(self.cells.rows)

@@ -38,7 +38,7 @@ from tablelaw.truth.statistics.weighing import (
     Weigher,
 )
 
-_OBJECT_BYTES = 64
+_OBJECT_BYTES, _OBJECT_OPERATIONS = 64, 3
 _FLOAT_PASSES = 8
 _GUARD_BITS = 40  # for the depth of the sums
 
@@ -191,7 +191,7 @@ class Search:
             highest = self._highest(steps)
             whole = sum(w * log2(h + 1) for w, h in zip(widths, highest, strict=True))
             bits, factor_bits = int(whole / 2), int(whole / len(steps))
-        seconds = product_seconds(operations, bits, factor_bits)
+        seconds = product_seconds(operations * _OBJECT_OPERATIONS, bits, factor_bits)
         return Cost(entries * (_OBJECT_BYTES + bits // 8), seconds)
 
 
