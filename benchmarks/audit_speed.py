@@ -33,9 +33,9 @@ def run_plainly(sampler, margins, times, rng):
 
 def cases(seed):
     for sampler, margins in (SAMPLERS.shuffle_labels, THREES), (SAMPLERS.cell_by_cell, FIVES):
-        paths = audit_sampler(sampler, *margins).cases
+        paths = audit_sampler(sampler, *margins, max_paths=10**6).paths
         plain = yardstick(run_plainly, sampler, margins, paths, random.Random(seed))
-        ours = yardstick(audit_sampler, sampler, *margins)
+        ours = yardstick(audit_sampler, sampler, *margins, max_paths=10**6)
         yield Case(f"audit {sampler.__name__}, {paths:,} paths", ours, {"a run a path": plain})
     with tempfile.TemporaryDirectory() as folder:
         text, binary = Path(folder, "draws.csv"), Path(folder, "draws.npy")

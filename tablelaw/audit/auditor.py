@@ -8,15 +8,15 @@ from typing import Generic, TypeVar
 
 from gmpy2 import mpq
 
+from tablelaw.audit.auditee import Auditee, FreshArguments
 from tablelaw.audit.examination import Examiner, stacked
-from tablelaw.audit.findings import Ground, Method
+from tablelaw.audit.findings import AuditMethod, Ground
 from tablelaw.audit.narrowing import with_second_verdict
 from tablelaw.audit.outputs import Defect, OutputReader
 from tablelaw.audit.plan import ALPHA, AuditPlan, audit_command
 from tablelaw.audit.pvalues import binomial_tail
 from tablelaw.audit.report import FunctionAudit
-from tablelaw.audit.subject import Arguments, Subject
-from tablelaw.audit.target import TableMasses, Target
+from tablelaw.audit.target import TableMasses, TargetLaw
 from tablelaw.enumerate.spaces.margins import Table
 from tablelaw.exact.arrays import Floats
 from tablelaw.exact.distribution import excess
@@ -38,24 +38,24 @@ class Auditor(ABC, Generic[FunctionReport]):
     kind: str  # "sampler" or "chain"
     report: type[FunctionReport]
 
-    def __init__(self, subject: Subject) -> None:
-        self.subject = subject
+    def __init__(self, auditee: Auditee) -> None:
+        self.auditee = auditee
 
     @abstractmethod
-    def probes(self, target: Target, plan: AuditPlan) -> list[Arguments]: ...
+    def probes(self, target: TargetLaw, plan: AuditPlan) -> list[FreshArguments]: ...
 
     @abstractmethod
-    def reader(self, target: Target, plan: AuditPlan) -> OutputReader: ...
+    def reader(self, target: TargetLaw, plan: AuditPlan) -> OutputReader: ...
 
     @abstractmethod
-    def judge(self, target: Target, plan: AuditPlan) -> FunctionReport:
-        """The findings, under the subject's present convention."""
+    def judge(self, target: TargetLaw, plan: AuditPlan) -> FunctionReport:
+        """The findings, under the auditee's present convention."""
 
     @abstractmethod
-    def keeps_to(self, narrower: Target, plan: AuditPlan) -> bool:
+    def keeps_to(self, narrower: TargetLaw, plan: AuditPlan) -> bool:
         """Whether the function, which has just failed, seems meant for this smaller space."""
 
-    def audit(self, target: Target, plan: AuditPlan) -> FunctionReport:
+    def audit(self, target: TargetLaw, plan: AuditPlan) -> FunctionReport:
         return with_second_verdict(
             self._audit_once(target, plan),
             target,
@@ -63,26 +63,26 @@ class Auditor(ABC, Generic[FunctionReport]):
             lambda narrower: self._audit_once(narrower, plan),
         )
 
-    def _audit_once(self, target: Target, plan: AuditPlan) -> FunctionReport:
-        subject, probes, reader = self.subject, self.probes(target, plan), self.reader(target, plan)
-        subject.settle(probes, reader)
+    def _audit_once(self, target: TargetLaw, plan: AuditPlan) -> FunctionReport:
+        auditee, probes, reader = self.auditee, self.probes(target, plan), self.reader(target, plan)
+        auditee.settle(probes, reader)
         audit = self.judge(target, plan)
         if audit.verdict == Verdict.FAILS:
-            for convention in subject.alternatives(list(audit.faults), probes, reader):
-                subject.convention = convention
-                if not (other := self.judge(target, plan)).faults:
-                    audit = other
+            for convention in auditee.alternatives(list(audit.faults), probes, reader):
+                auditee.convention = convention
+                if _explains(other := self.judge(target, plan), audit):
+                    audit = replace(other, fails_with=audit.convention.flavour)
                     break
-            subject.convention = audit.convention
-        if audit.verdict == Verdict.FAILS and subject.may_mean_random_state(probes, reader):
+            auditee.convention = audit.convention
+        if audit.verdict == Verdict.FAILS and auditee.may_mean_random_state(probes, reader):
             audit = replace(audit, may_mean_random_state=True)
-        cases = audit.paths if audit.method is Method.PATHS else audit.runs
+        cases = audit.paths if audit.method is AuditMethod.PATHS else audit.runs
         value = audit.tv[0] if audit.tv[0] == audit.tv[1] else None
-        options = plan.options | subject.options()
-        repeat = audit_command(self.kind, subject.reference, target, options)
+        options = plan.options | auditee.options()
+        repeat = audit_command(self.kind, auditee.reference, target, options)
         return replace(audit, cases=cases, value=value).finished(repeat)
 
-    def undecided(self, target: Target, plan: AuditPlan) -> FunctionReport:
+    def undecided(self, target: TargetLaw, plan: AuditPlan) -> FunctionReport:
         """The findings before anything is known."""
         return self.report(
             id=self.kind,
@@ -92,19 +92,28 @@ class Auditor(ABC, Generic[FunctionReport]):
             instance=target.space.to_json(),
             space=target.space,
             law=target.aim.name,
-            method=Method.DRAWS,
+            method=AuditMethod.DRAWS,
             ground=Ground.TOO_FEW_RUNS,
-            convention=self.subject.convention,
+            convention=self.auditee.convention,
             tolerance=plan.tolerance,
             alpha=plan.alpha,
         )
 
 
-def too_many_tables(target: Target, plan: AuditPlan) -> Obstacle | None:
+def _explains(other: FunctionAudit, failed: FunctionAudit) -> bool:
+    """Whether the generator caused a failure. A second look that is no sharper shows nothing."""
+    if other.faults or (failed.method is AuditMethod.PATHS and other.method is AuditMethod.DRAWS):
+        return False
+    is_blatant = failed.p_value is None or failed.p_value < failed.alpha**4
+    passes = other.verdict in (Verdict.HOLDS, Verdict.CONSISTENT)
+    return bool(failed.faults) or (is_blatant and passes)
+
+
+def too_many_tables(target: TargetLaw, plan: AuditPlan) -> Obstacle | None:
     """A right sampler or chain has a path for each table, at least."""
     if target.has_at_most(plan.paths.paths):
         return None
-    return Obstacle(Hindrance.MANY, size=target.count or 10**12)
+    return Obstacle(Hindrance.OUTCOMES)
 
 
 def verdict_on(tv: Interval, tolerance: mpq) -> Verdict:
@@ -115,13 +124,15 @@ def verdict_on(tv: Interval, tolerance: mpq) -> Verdict:
     return Verdict.CONSISTENT if tv[1] <= tolerance else Verdict.UNDECIDED
 
 
-def rival_that_fits(found: TableMasses, doubt: mpq, target: Target, tolerance: mpq) -> str | None:
+def rival_that_fits(
+    found: TableMasses, doubt: mpq, target: TargetLaw, tolerance: mpq
+) -> str | None:
     """The other named law, if a law within `doubt` of `found` is surely that one."""
     rival = target.aim.rival
     if rival is None or doubt > tolerance:
         return None
     try:
-        distance = excess(found, Target(target.space, rival).masses)
+        distance = excess(found, TargetLaw(target.space, rival).masses)
     except OverBudget:
         return None
     return rival.name if distance + doubt <= tolerance else None

@@ -1,11 +1,11 @@
 """Anyone's Markov chain on tables: its exact kernel and what that converges to, and real runs."""
 
 from dataclasses import dataclass, field, replace
-from time import process_time
 
 from gmpy2 import mpq
 
 from tablelaw.audit.agreement import runs_agree
+from tablelaw.audit.auditee import Auditee, FreshArguments
 from tablelaw.audit.auditor import (
     DISAGREEMENT,
     PROBES,
@@ -18,7 +18,7 @@ from tablelaw.audit.auditor import (
     verdict_on,
 )
 from tablelaw.audit.examination import Examiner
-from tablelaw.audit.findings import Ground, Method
+from tablelaw.audit.findings import AuditMethod, Ground
 from tablelaw.audit.outputs import (
     NEVER_ACCEPTS,
     CallOutcome,
@@ -29,9 +29,9 @@ from tablelaw.audit.outputs import (
 )
 from tablelaw.audit.plan import ALPHA, TOLERANCE, UP_TO, AuditPlan, Probability, audit_plan
 from tablelaw.audit.report import ChainAudit
-from tablelaw.audit.subject import Arguments, Function, Subject
+from tablelaw.audit.signatures import Function
 from tablelaw.audit.sweep import audit_or_sweep
-from tablelaw.audit.target import LawLike, Target, as_aim
+from tablelaw.audit.target import LawLike, TargetLaw, as_aim
 from tablelaw.audit.thinning import FEWEST_DRAWS
 from tablelaw.audit.walks import WALK_LENGTH, Walks, table_arguments, take_walks
 from tablelaw.enumerate.spaces.bounds import BoundsLike, as_bounds
@@ -40,12 +40,12 @@ from tablelaw.enumerate.spaces.space import SpaceLike
 from tablelaw.exact.result import Verdict
 from tablelaw.explore.chooser import Hindrance, Obstacle
 from tablelaw.explore.explorer import Exploration, PathLimits
+from tablelaw.explore.stopwatch import Stopwatch
 from tablelaw.markov.long_run import LongRun, Moves
 from tablelaw.runtime.errors import OverBudget
 from tablelaw.runtime.progress import track
 from tablelaw.truth.laws import UNIFORM
 
-_REPLAYS = 24  # in all, and at least two from each table
 _RUNS_TO_SEE_A_CLOSED_SPACE = 400
 _RUNS_TO_SEE_A_ROW = 200  # with fewer for each table, comparing row by row has little power
 
@@ -81,7 +81,7 @@ def audit_chain(
     """
     plan = audit_plan(tolerance, alpha, max_paths, runs, seed)
     aim, limits = as_aim(law), as_bounds(bounds, zero_diagonal)
-    auditor = _ChainAuditor(Subject(step, ("table",), arrays, rng, plan.seed), rows is not None)
+    auditor = _ChainAuditor(Auditee(step, ("table",), arrays, rng, plan.seed), rows is not None)
     return audit_or_sweep(auditor, (rows, cols), limits, aim, plan, up_to)
 
 
@@ -97,34 +97,34 @@ class _Steps:
 class _ChainAuditor(Auditor[ChainAudit]):
     kind, report = "chain", ChainAudit
 
-    def __init__(self, subject: Subject, with_speed: bool) -> None:
-        super().__init__(subject)
+    def __init__(self, auditee: Auditee, with_speed: bool) -> None:
+        super().__init__(auditee)
         self._with_speed = with_speed
 
-    def probes(self, target: Target, plan: AuditPlan) -> list[Arguments]:
+    def probes(self, target: TargetLaw, plan: AuditPlan) -> list[FreshArguments]:
         starts = target.draw(min(PROBES, plan.runs // 4 + 1), plan.seed + 1)
         return list(map(table_arguments, starts))
 
-    def reader(self, target: Target, plan: AuditPlan) -> OutputReader:
+    def reader(self, target: TargetLaw, plan: AuditPlan) -> OutputReader:
         return OutputReader(target)
 
-    def keeps_to(self, narrower: Target, plan: AuditPlan) -> bool:
+    def keeps_to(self, narrower: TargetLaw, plan: AuditPlan) -> bool:
         if narrower.has_at_most(1):
             return False
-        reader, before = OutputReader(narrower), self.subject.convention
+        reader, before = OutputReader(narrower), self.auditee.convention
         try:
-            self.subject.settle(self.probes(narrower, plan), reader)
+            self.auditee.settle(self.probes(narrower, plan), reader)
             brief = replace(plan, runs=_RUNS_TO_SEE_A_CLOSED_SPACE)
-            walks = take_walks(self.subject, narrower, reader, brief)
+            walks = take_walks(self.auditee, narrower, reader, brief)
         except OverBudget:
             return False
         finally:
-            self.subject.convention = before
+            self.auditee.convention = before
         return not walks.defects() and not walks.has_stalled
 
-    def judge(self, target: Target, plan: AuditPlan) -> ChainAudit:
+    def judge(self, target: TargetLaw, plan: AuditPlan) -> ChainAudit:
         reader = OutputReader(target)
-        walks = take_walks(self.subject, target, reader, plan)
+        walks = take_walks(self.auditee, target, reader, plan)
         raise_misuse(walks.defects())
         steps = self._steps(target, reader, plan)
         audit = replace(
@@ -149,26 +149,26 @@ class _ChainAuditor(Auditor[ChainAudit]):
         tested = _by_walks(strict, walks, target, plan)
         return tested if tested.verdict == Verdict.FAILS else exact
 
-    def _steps(self, target: Target, reader: OutputReader, plan: AuditPlan) -> _Steps:
+    def _steps(self, target: TargetLaw, reader: OutputReader, plan: AuditPlan) -> _Steps:
         steps = _Steps(obstacle=too_many_tables(target, plan))
         if steps.obstacle or not target.count:
             return steps
-        size, (most, seconds, _) = target.count, plan.paths
-        limits = PathLimits(
-            most // size, min(seconds, 4 * seconds / size), max(2, _REPLAYS // size)
-        )
+        size, (most, seconds, replays) = target.count, plan.paths
+        limits = PathLimits(most // size, min(seconds, 4 * seconds / size), max(2, replays // size))
         # The first table shows whether paths are of any use, before all are listed.
         first = target.draw(1, plan.seed)[0]
-        with self.subject.exploring():
-            started = process_time()
-            steps.paths[first] = trial = self.subject.paths(table_arguments(first), reader, limits)
+        with self.auditee.exploring():
+            watch = Stopwatch()
+            steps.paths[first] = trial = self.auditee.paths(
+                table_arguments(first), reader, limits._replace(replays=2)
+            )
             steps.spent, steps.obstacle = trial.paths, trial.obstacle
-            is_slow = (process_time() - started) * size > 4 * seconds
+            is_slow = watch.seconds() * size > 4 * seconds
         if trial.unexplored <= plan.tolerance and not is_slow:
             self._from_every_table(steps, list(target.masses), reader, limits, plan)
         elif not trial.obstacle:
             steps.obstacle = Obstacle(Hindrance.SLOW, size=trial.paths * size)
-        if intruder := self.subject.intruder():
+        if intruder := self.auditee.intruder():
             return _Steps({}, intruder, steps.spent)
         return steps
 
@@ -180,18 +180,18 @@ class _ChainAuditor(Auditor[ChainAudit]):
         limits: PathLimits,
         plan: AuditPlan,
     ) -> None:
-        seconds, started = plan.paths.seconds, process_time()
+        seconds, watch = plan.paths.seconds, Stopwatch()
         steps.spent = 0
-        with self.subject.exploring():
+        with self.auditee.exploring():
             for done, table in enumerate(track(tables, "tables", len(tables)), 1):
-                paths = self.subject.paths(table_arguments(table), reader, limits)
+                paths = self.auditee.paths(table_arguments(table), reader, limits)
                 steps.paths[table], steps.spent = paths, steps.spent + paths.paths
                 steps.obstacle = steps.obstacle or paths.obstacle
                 if paths.obstacle and paths.obstacle.kind is Hindrance.UNREPEATABLE:
                     steps.paths, steps.obstacle = {}, paths.obstacle
                 if paths.unexplored > plan.tolerance:
                     return
-                elapsed = process_time() - started
+                elapsed = watch.seconds()
                 if elapsed > seconds / 16 and elapsed * len(tables) > 1.25 * seconds * done:
                     steps.obstacle = Obstacle(
                         Hindrance.SLOW, size=steps.spent * len(tables) // done
@@ -199,7 +199,7 @@ class _ChainAuditor(Auditor[ChainAudit]):
                     return
 
 
-def _by_paths(audit: ChainAudit, steps: _Steps, target: Target, with_speed: bool) -> ChainAudit:
+def _by_paths(audit: ChainAudit, steps: _Steps, target: TargetLaw, with_speed: bool) -> ChainAudit:
     """Each row is the law of a step given that it is accepted."""
     faults: dict[Defect, mpq] = {}
     rows: dict[Table, dict[Table, mpq]] = {}
@@ -216,7 +216,7 @@ def _by_paths(audit: ChainAudit, steps: _Steps, target: Target, with_speed: bool
     rejects = any(None in paths.masses for paths in steps.paths.values())
     audit = replace(
         audit,
-        method=Method.PATHS,
+        method=AuditMethod.PATHS,
         obstacle=steps.obstacle,
         unexplored=max((paths.unexplored for paths in steps.paths.values()), default=mpq(1)),
         faults=likeliest_first(faults),
@@ -235,7 +235,7 @@ def _by_paths(audit: ChainAudit, steps: _Steps, target: Target, with_speed: bool
     return _with_speed(audit, chain) if with_speed and audit.closed_classes == 1 else audit
 
 
-def _long_run(rows: dict[Table, dict[Table, mpq]], target: Target) -> LongRun:
+def _long_run(rows: dict[Table, dict[Table, mpq]], target: TargetLaw) -> LongRun:
     place = {table: x for x, table in enumerate(target.masses)}
     moves: list[Moves] = []
     slack = mpq(0)
@@ -246,7 +246,7 @@ def _long_run(rows: dict[Table, dict[Table, mpq]], target: Target) -> LongRun:
     return LongRun(moves, slack, list(target.masses.values()))
 
 
-def _with_long_run(audit: ChainAudit, chain: LongRun, target: Target) -> ChainAudit:
+def _with_long_run(audit: ChainAudit, chain: LongRun, target: TargetLaw) -> ChainAudit:
     tables, closed = list(target.masses), chain.closed_classes
     # A move that was not seen could still join the classes, or break the period.
     all_seen = audit.obstacle is None
@@ -298,7 +298,7 @@ def _with_speed(audit: ChainAudit, chain: LongRun) -> ChainAudit:
     return audit
 
 
-def _by_walks(audit: ChainAudit, walks: Walks, target: Target, plan: AuditPlan) -> ChainAudit:
+def _by_walks(audit: ChainAudit, walks: Walks, target: TargetLaw, plan: AuditPlan) -> ChainAudit:
     accepted = walks.calls - walks.rejections()
     if accepted < walks.calls:
         audit = replace(audit, acceptance=(mpq(accepted, walks.calls),) * 2)

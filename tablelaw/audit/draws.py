@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tablelaw.audit.arrangement import Arranged, arrange
 from tablelaw.audit.examination import Examiner
-from tablelaw.audit.findings import SHOWN, Ground, Method, Narrower
+from tablelaw.audit.findings import SHOWN, AuditMethod, Ground, Narrower
 from tablelaw.audit.narrowing import narrower_targets, with_second_verdict
 from tablelaw.audit.outputs import Defect, OutputReader
 from tablelaw.audit.plan import (
@@ -25,7 +25,7 @@ from tablelaw.audit.plan import (
     audit_command,
 )
 from tablelaw.audit.report import DrawsAudit
-from tablelaw.audit.target import LawLike, Target, as_aim
+from tablelaw.audit.target import LawLike, TargetLaw, as_aim
 from tablelaw.audit.weights import as_logs, sample_mean
 from tablelaw.audit.wording import bounds_options
 from tablelaw.enumerate.spaces.bounds import BoundsLike, as_bounds
@@ -35,13 +35,13 @@ from tablelaw.exact.arrays import Floats, Indices
 from tablelaw.exact.result import Verdict
 from tablelaw.explore.discrete import exact_value
 from tablelaw.files.draw_file import as_draws, read_draws, read_weighted_draws
+from tablelaw.files.draw_shapes import Shape
 from tablelaw.runtime.errors import InputError, OverBudget
 from tablelaw.runtime.storage import PathLike
 from tablelaw.truth.laws import UNIFORM, as_tuples
 
 DrawsLike = PathLike | ArrayLike | Iterator[ArrayLike]
 WeightsLike = str | int | Iterable[object] | None  # a file's column, or a weight for each draw
-Shape = tuple[int, int]
 
 
 def audit_draws(
@@ -87,7 +87,7 @@ def audit_draws(
         raise InputError("every draw has weight 0")
     alive = array if len(numbers) == len(array) else array[numbers]
     arranged = arrange(alive, space.margins if space else None, shape, order)
-    target = Target(space or Space(arranged.margins, limits), aim)
+    target = TargetLaw(space or Space(arranged.margins, limits), aim)
     target.space.require_tables()
     is_column = isinstance(given, str | int)
     options: Options = {
@@ -133,10 +133,10 @@ class _DrawsJob:
     source: str | None
     options: Options
 
-    def keeps_to(self, target: Target) -> bool:
+    def keeps_to(self, target: TargetLaw) -> bool:
         return not self._outside(target).any()
 
-    def audit(self, target: Target) -> DrawsAudit:
+    def audit(self, target: TargetLaw) -> DrawsAudit:
         audit = DrawsAudit(
             id="draws",
             verdict=Verdict.FAILS,
@@ -145,7 +145,7 @@ class _DrawsJob:
             instance=target.space.to_json(),
             space=target.space,
             law=target.aim.name,
-            method=Method.DRAWS,
+            method=AuditMethod.DRAWS,
             ground=Ground.DEFECTS,
             alpha=self.alpha,
             reading=self.arranged.reading,
@@ -157,7 +157,7 @@ class _DrawsJob:
             audit = self._examined(audit, target)
         return audit.finished(audit_command("draws", self.source, target, self.options))
 
-    def _outside(self, target: Target) -> NDArray[np.bool_]:
+    def _outside(self, target: TargetLaw) -> NDArray[np.bool_]:
         tables, space = self.arranged.tables, target.space
         outside = np.zeros(len(tables), bool)
         outside[self.arranged.misfits] = True
@@ -167,7 +167,7 @@ class _DrawsJob:
             outside |= np.array([target.excludes(table) for table in as_tuples(tables)])
         return outside
 
-    def _with_misfits(self, audit: DrawsAudit, target: Target, outside: Indices) -> DrawsAudit:
+    def _with_misfits(self, audit: DrawsAudit, target: TargetLaw, outside: Indices) -> DrawsAudit:
         reader, first, misfits = OutputReader(target), outside[:SHOWN], {}
         for k, table in zip(first, as_tuples(self.arranged.tables[first]), strict=True):
             defect = reader.read(table)
@@ -177,7 +177,7 @@ class _DrawsJob:
         witness = {"draw": number, "table": table}
         return replace(audit, witness=witness, wrong_margins=len(outside), misfits=misfits)
 
-    def _examined(self, audit: DrawsAudit, target: Target) -> DrawsAudit:
+    def _examined(self, audit: DrawsAudit, target: TargetLaw) -> DrawsAudit:
         tables, logs, thin = self.arranged.tables, self.logs, self.thin
         examiner = Examiner(target, self.alpha, seed=self.seed)
         if thin is None:

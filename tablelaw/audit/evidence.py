@@ -11,20 +11,20 @@ import numpy as np
 from gmpy2 import mpq
 
 from tablelaw.audit.pvalues import corrected, either_tail, mixture_test, overlap_tail
-from tablelaw.audit.target import Place, TableMasses
+from tablelaw.audit.target import CellPlace, TableMasses
 from tablelaw.enumerate.spaces.margins import Table
 from tablelaw.exact.arrays import Floats, Indices
 from tablelaw.exact.distribution import Distribution
 from tablelaw.exact.numbers import approximate
 
-CellCounts = Mapping[Place, Mapping[int, int]]
+CellCounts = Mapping[CellPlace, Mapping[int, int]]
 
 _CANDIDATES = 3
 _TINY = 1e-300
 
 
 class CellEvent(NamedTuple):
-    cell: Place
+    cell: CellPlace
     relation: str  # "=" or "≤"
     value: int
 
@@ -38,10 +38,10 @@ class Surprise(NamedTuple):
     chance: mpq
 
 
-class Pairing(NamedTuple):
+class PairedDraws(NamedTuple):
     """Draws `lag` apart are too alike in a cell, or too unlike."""
 
-    cell: Place
+    cell: CellPlace
     lag: int
     alike: bool
 
@@ -50,7 +50,7 @@ class Evidence(NamedTuple):
     """An upper bound on a p-value, and the most suspicious thing that was seen."""
 
     p: mpq
-    seen: Surprise | Pairing | None = None
+    seen: Surprise | PairedDraws | None = None
 
 
 def most_suspicious(counts: Sequence[int], n: int, low: Floats, high: Floats) -> list[int]:
@@ -81,14 +81,14 @@ def single_tables(counts: Mapping[Table, int], law: Distribution, n: int, slack:
     return Evidence(corrected(p, 2 * len(law)), Surprise(law.outcomes[k], seen[k], n, chance))
 
 
-def all_tables(counts: Mapping[Table, int], target: TableMasses, n: int) -> Evidence:
+def tables_together(counts: Mapping[Table, int], target: TableMasses, n: int) -> Evidence:
     """Are the counts of all tables together too uneven?"""
     observed = ((count, target[table]) for table, count in counts.items())
     return Evidence(mixture_test(observed, n, len(target)))
 
 
 def cell_values(
-    counts: CellCounts, laws: Mapping[Place, Distribution], n: int, slack: mpq
+    counts: CellCounts, laws: Mapping[CellPlace, Distribution], n: int, slack: mpq
 ) -> Evidence:
     """Does any cell equal, or stay at or below, some value too often or too seldom?"""
     found = []
@@ -109,7 +109,7 @@ def largest_cdf_gap(counts: Mapping[int, int], law: Distribution, n: int) -> mpq
     return mpq(max(abs(gap) for gap in gaps), n * law.denominator)
 
 
-def dependence(values: Mapping[Place, Indices], counts: CellCounts, n: int) -> Evidence:
+def dependence(values: Mapping[CellPlace, Indices], counts: CellCounts, n: int) -> Evidence:
     """Do paired draws fall on the same side of a cell's median too often, or too seldom?
 
     For independent draws of any one law, every order is equally likely. So, given how many first
@@ -128,7 +128,7 @@ def dependence(values: Mapping[Place, Indices], counts: CellCounts, n: int) -> E
             pairs, (a, b, both) = len(x), (int(np.count_nonzero(z)) for z in (x, y, x & y))
             alike = overlap_tail(both, pairs, a, b)
             unlike = overlap_tail(a - both, pairs, a, pairs - b)
-            found.append(Evidence(min(alike, unlike), Pairing(cell, lag, alike < unlike)))
+            found.append(Evidence(min(alike, unlike), PairedDraws(cell, lag, alike < unlike)))
     return _strongest(found, 2 * len(found))
 
 

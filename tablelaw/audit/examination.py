@@ -13,9 +13,9 @@ from gmpy2 import mpq
 
 from tablelaw.audit import evidence
 from tablelaw.audit.arrangement import row_keys
-from tablelaw.audit.evidence import CellCounts, Evidence, Pairing, Surprise
+from tablelaw.audit.evidence import CellCounts, Evidence, PairedDraws, Surprise
 from tablelaw.audit.pvalues import corrected, deviation_bound
-from tablelaw.audit.target import Place, TableMasses, Target
+from tablelaw.audit.target import CellPlace, TableMasses, TargetLaw
 from tablelaw.audit.thinning import BURN_IN_SHARE, FEWEST_DRAWS, find_thinning
 from tablelaw.audit.weights import P_FACTOR, resampled, unseen_share
 from tablelaw.enumerate.spaces.margins import Table
@@ -61,7 +61,7 @@ class Examination:
     rejecting: tuple[str, ...]
     found: TableMasses = field(default_factory=dict)
     cell_counts: CellCounts = field(default_factory=dict)
-    cell_laws: Mapping[Place, Distribution] = field(default_factory=dict)
+    cell_laws: Mapping[CellPlace, Distribution] = field(default_factory=dict)
     thinning: int = 1
     burn_in: int = 0
     unseen: mpq | None = None
@@ -90,7 +90,7 @@ class Examiner:
     importance weights, if they have any.
     """
 
-    target: Target
+    target: TargetLaw
     alpha: mpq
     tolerance: mpq = mpq(0)  # noqa: RUF009 (immutable)
     seed: int = 0
@@ -150,7 +150,9 @@ class Examiner:
             return replace(examined, conclusion=Conclusion.UNEVEN_WEIGHTS)
         return self._with_bias_bounds(examined)
 
-    def _tests_of_law(self, sample: "_Sample", target: Target, factor: int) -> dict[str, Evidence]:
+    def _tests_of_law(
+        self, sample: "_Sample", target: TargetLaw, factor: int
+    ) -> dict[str, Evidence]:
         n, slack = sample.size, self.tolerance
         cells = evidence.cell_values(sample.cell_counts, target.cell_laws, n, slack)
         tests = {"cell marginals": cells}
@@ -158,7 +160,7 @@ class Examiner:
             counts = sample.table_counts
             tests["single tables"] = evidence.single_tables(counts, target.law, n, slack)
             if n * slack < 1:  # this test knows of no tolerance, but cannot see so small a one
-                tests["all tables"] = evidence.all_tables(counts, target.masses, n)
+                tests["all tables"] = evidence.tables_together(counts, target.masses, n)
         return {name: test._replace(p=corrected(test.p, factor)) for name, test in tests.items()}
 
     def _rejecting(self, tests: Mapping[str, Evidence]) -> tuple[str, ...]:
@@ -170,7 +172,7 @@ class Examiner:
         if rival is None:
             return None
         try:
-            tests = self._tests_of_law(sample, Target(self.target.space, rival), factor)
+            tests = self._tests_of_law(sample, TargetLaw(self.target.space, rival), factor)
         except OverBudget:
             return None
         return None if self._rejecting(tests) else rival.name
@@ -190,7 +192,7 @@ class Examiner:
         return replace(examined, marginal_bound=marginal_bound, tv_bound=tv_bound)
 
 
-def stacked(tables: Sequence[Table], target: Target) -> Indices:
+def stacked(tables: Sequence[Table], target: TargetLaw) -> Indices:
     """One array, of Python integers if machine words are too short."""
     kind = np.int64 if target.space.total < 2**62 else object
     return np.array(tables, kind).reshape(len(tables), *target.space.shape)
@@ -198,7 +200,7 @@ def stacked(tables: Sequence[Table], target: Target) -> Indices:
 
 def _neighbours_depend(examined: Examination) -> bool:
     seen = examined.tests[INDEPENDENCE].seen
-    return INDEPENDENCE in examined.rejecting and isinstance(seen, Pairing) and seen.lag == 1
+    return INDEPENDENCE in examined.rejecting and isinstance(seen, PairedDraws) and seen.lag == 1
 
 
 def _rounded_up(bound: Ball) -> mpq:

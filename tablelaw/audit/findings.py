@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from tablelaw.audit.auditee import Convention
 from tablelaw.audit.examination import Conclusion, Examination
 from tablelaw.audit.outputs import Defect
-from tablelaw.audit.subject import Convention
 from tablelaw.audit.target import TableMasses
 from tablelaw.audit.weights import MeanWeight
 from tablelaw.enumerate.spaces.margins import Margins, Table
@@ -18,6 +18,7 @@ from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.enclosure import Enclosure
 from tablelaw.exact.result import Result
 from tablelaw.explore.chooser import Obstacle
+from tablelaw.explore.flavours import Flavour
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.long_run import Interval
 
@@ -25,7 +26,7 @@ SHOWN = 3  # tables or defects of each kind in a report
 UNKNOWN: Interval = mpq(0), mpq(1)
 
 
-class Method(StrEnum):
+class AuditMethod(StrEnum):
     PATHS = "paths"
     DRAWS = "draws"
 
@@ -55,7 +56,7 @@ class Narrower(NamedTuple):
     """A bounded space that holds every output, and the audit there unless it was refused."""
 
     space: Space
-    findings: "Findings | None"
+    findings: "AuditFindings | None"
 
 
 class SweepTotals(NamedTuple):
@@ -63,10 +64,12 @@ class SweepTotals(NamedTuple):
     up_to: int
     by_draws: int
     undecided: tuple[Space, ...]
+    missed: mpq | None  # the largest TV distance that real runs leave open
+    missed_if_positive: mpq | None  # the same, on margins with no zero
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Findings(Result):
+class AuditFindings(Result):
     """`found` and `target` map tables to probabilities. Both are empty if tables were not listed.
 
     `matches` names the other law, if the audit failed and that one fits.
@@ -74,7 +77,7 @@ class Findings(Result):
 
     space: Space | None
     law: str
-    method: Method
+    method: AuditMethod
     ground: Ground
     found: TableMasses = field(default_factory=dict)
     target: TableMasses = field(default_factory=dict)
@@ -92,7 +95,7 @@ class Findings(Result):
         """An upper bound, for all the tests on draws together."""
         if self.examination:
             return self.examination.p_value
-        return mpq(0) if (self.method, self.ground) == (Method.DRAWS, Ground.DEFECTS) else None
+        return mpq(0) if (self.method, self.ground) == (AuditMethod.DRAWS, Ground.DEFECTS) else None
 
     @property
     def tests(self) -> dict[str, mpq]:
@@ -139,7 +142,7 @@ class Findings(Result):
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class DrawsFindings(Findings):
+class DrawsFindings(AuditFindings):
     """`cases` is the number of draws. `misfits` has the first few that are not in the space."""
 
     alpha: mpq
@@ -161,7 +164,7 @@ class DrawsFindings(Findings):
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class FunctionFindings(Findings):
+class FunctionFindings(AuditFindings):
     """`tv` encloses the distance from the target, from paths alone. Equal ends make it exact.
 
     `unexplored` is the mass that the `paths` leave open, and `obstacle` says why. `faults` gives
@@ -181,6 +184,7 @@ class FunctionFindings(Findings):
     acceptance: Interval | None = None
     sweep: SweepTotals | None = None
     may_mean_random_state: bool = False
+    fails_with: Flavour | None = None  # the generator that was tried first, if it is not this one
 
     @property
     def swept(self) -> int | None:
@@ -189,7 +193,7 @@ class FunctionFindings(Findings):
 
     @property
     def doubt(self) -> mpq:
-        return self.tv[1] - self.tv[0] if self.method is Method.PATHS else mpq(0)
+        return self.tv[1] - self.tv[0] if self.method is AuditMethod.PATHS else mpq(0)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from tablelaw.audit.findings import Narrower
 from tablelaw.audit.report import Audit
-from tablelaw.audit.target import Target
+from tablelaw.audit.target import TargetLaw
 from tablelaw.enumerate.spaces.bounds import Bounds
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.result import Verdict
@@ -15,7 +15,7 @@ from tablelaw.runtime.errors import OverBudget
 Report = TypeVar("Report", bound=Audit)
 
 
-def narrower_targets(target: Target) -> Iterator[Target]:
+def narrower_targets(target: TargetLaw) -> Iterator[TargetLaw]:
     """The same law on the usual bounded spaces that are really smaller, the smallest first."""
     m, n = target.space.shape
     if target.space.bounds or target.aim.weight:
@@ -25,14 +25,14 @@ def narrower_targets(target: Target) -> Iterator[Target]:
         # A bound that the margins imply anyway would only confuse the hint.
         is_idle = bounds.max_cell is not None and not Space(space.margins, Bounds(1)).is_bounded
         if space.is_bounded and not is_idle and not space.is_empty:
-            yield Target(space, target.aim)
+            yield TargetLaw(space, target.aim)
 
 
 def with_second_verdict(
     audit: Report,
-    target: Target,
-    keeps_to: Callable[[Target], bool],
-    audit_on: Callable[[Target], Report],
+    target: TargetLaw,
+    keeps_to: Callable[[TargetLaw], bool],
+    audit_on: Callable[[TargetLaw], Report],
 ) -> Report:
     if audit.verdict != Verdict.FAILS:
         return audit

@@ -10,7 +10,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from tablelaw.audit.plan import Weighing
-from tablelaw.audit.target import Target
+from tablelaw.audit.target import TargetLaw
 from tablelaw.enumerate.spaces.margins import Margins, Table, as_table
 from tablelaw.exact.numbers import outcome_text
 from tablelaw.explore.discrete import exact_value
@@ -85,7 +85,7 @@ class OutputReader:
     """Sorts out outputs. With `takes_pairs`, one may be a table and its weight."""
 
     def __init__(
-        self, target: Target, takes_pairs: bool = False, weighing: Weighing | None = None
+        self, target: TargetLaw, takes_pairs: bool = False, weighing: Weighing | None = None
     ) -> None:
         self._target, self._takes_pairs, self._weighing = target, takes_pairs, weighing
         self._known: dict[_Rows, Returned | Defect] = {}

@@ -7,7 +7,7 @@ from reprlib import repr as shortened
 
 from gmpy2 import mpq
 
-from tablelaw.audit.target import Target
+from tablelaw.audit.target import TargetLaw
 from tablelaw.enumerate.spaces.margins import as_count
 from tablelaw.exact.numbers import outcome_text
 from tablelaw.explore.explorer import PathLimits
@@ -22,9 +22,10 @@ Options = dict[str, object]  # of a command: True for a flag, and None or False 
 TOLERANCE = mpq(1, 10**9)
 ALPHA = mpq(1, 1000)
 RUNS = 10_000
+RUNS_IF_INEXACT = 50_000
 UP_TO = 4
 
-# Processor time, unless the number of paths or of runs is given.
+# These apply unless the number of paths or of runs is given.
 _PATH_SECONDS = 7
 _RUN_SECONDS = 4
 
@@ -52,6 +53,7 @@ class AuditPlan:
     alpha: mpq
     paths: PathLimits
     runs: int
+    runs_if_inexact: int
     run_seconds: float
     seed: int
     weighing: Weighing | None
@@ -76,6 +78,7 @@ def audit_plan(
     paths = PathLimits(MOST_PATHS, min(_PATH_SECONDS, seconds / 4))
     if max_paths is not None:
         paths = PathLimits(as_positive(max_paths, "the most paths"), seconds / 2)
+    count = RUNS if runs is None else as_positive(runs, "the number of runs")
     options: Options = {
         "tolerance": None if distance == TOLERANCE else distance,
         "alpha": None if rate == ALPHA else rate,
@@ -87,8 +90,9 @@ def audit_plan(
     return AuditPlan(
         distance,
         rate,
-        paths,
-        RUNS if runs is None else as_positive(runs, "the number of runs"),
+        paths._replace(replays=max(count, paths.replays)),
+        count,
+        RUNS_IF_INEXACT if runs is None else count,
         min(_RUN_SECONDS, seconds / 4) if runs is None else seconds / 2,
         as_count(seed, "the seed"),
         weighing,
@@ -119,7 +123,7 @@ def as_positive(value: object, name: str) -> int:
     return count
 
 
-def audit_command(kind: str, source: str | None, target: Target, options: Options) -> str | None:
+def audit_command(kind: str, source: str | None, target: TargetLaw, options: Options) -> str | None:
     """The command for this audit, unless some part of it exists only as a Python value."""
     space, law = target.space, target.aim.option
     if source is None or law is None or space.bounds.cells is not None:

@@ -5,10 +5,10 @@ from typing import Self
 
 from tablelaw.audit import wording
 from tablelaw.audit.findings import (
+    AuditFindings,
     ChainFindings,
     Compared,
     DrawsFindings,
-    Findings,
     FunctionFindings,
     SamplerFindings,
 )
@@ -18,7 +18,7 @@ from tablelaw.explore.obstacles import obstacle_text, remedy_text
 from tablelaw.runtime.display import Shown, View
 
 
-class Audit(Findings, Shown):
+class Audit(AuditFindings, Shown):
     __repr__ = Shown.__repr__
 
     @property

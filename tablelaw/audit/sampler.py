@@ -2,11 +2,11 @@
 
 from collections import Counter
 from dataclasses import replace
-from time import process_time
 
 from gmpy2 import mpq
 
 from tablelaw.audit.agreement import runs_agree
+from tablelaw.audit.auditee import Auditee, FreshArguments
 from tablelaw.audit.auditor import (
     DISAGREEMENT,
     PROBES,
@@ -20,7 +20,7 @@ from tablelaw.audit.auditor import (
     verdict_on,
 )
 from tablelaw.audit.examination import Examiner
-from tablelaw.audit.findings import Ground, Method
+from tablelaw.audit.findings import AuditMethod, Ground
 from tablelaw.audit.outputs import (
     NEVER_ACCEPTS,
     CallOutcome,
@@ -39,9 +39,9 @@ from tablelaw.audit.plan import (
     audit_plan,
 )
 from tablelaw.audit.report import SamplerAudit
-from tablelaw.audit.subject import Arguments, Function, Subject
+from tablelaw.audit.signatures import Function
 from tablelaw.audit.sweep import audit_or_sweep
-from tablelaw.audit.target import LawLike, Target, as_aim
+from tablelaw.audit.target import LawLike, TargetLaw, as_aim
 from tablelaw.audit.thinning import FEWEST_DRAWS
 from tablelaw.audit.weights import MeanWeight, as_logs, sample_mean, weighted_law
 from tablelaw.enumerate.spaces.bounds import BoundsLike, as_bounds
@@ -49,7 +49,9 @@ from tablelaw.enumerate.spaces.margins import Lines, Table
 from tablelaw.enumerate.spaces.space import SpaceLike
 from tablelaw.exact.distribution import excess
 from tablelaw.exact.result import Verdict
+from tablelaw.explore.chooser import LARGEST_BATCH, Hindrance
 from tablelaw.explore.explorer import Exploration
+from tablelaw.explore.stopwatch import Stopwatch
 from tablelaw.runtime.arguments import expect
 from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.progress import track
@@ -58,6 +60,7 @@ from tablelaw.truth.laws import UNIFORM
 Paths = Exploration[CallOutcome]
 
 _RUNS_TO_SEE_A_TABLE = 20  # with fewer for each, comparing table by table has little power
+_SIGNS_OF_STATE = Hindrance.UNREPEATABLE, Hindrance.DISAGREEMENT, Hindrance.STAND_IN
 
 
 def audit_sampler(
@@ -95,79 +98,102 @@ def audit_sampler(
     expect(log_weights, bool, "log_weights", "True or False")
     plan = audit_plan(tolerance, alpha, max_paths, runs, seed, Weighing.of(weights, log_weights))
     aim, limits = as_aim(law), as_bounds(bounds, zero_diagonal)
-    auditor = _SamplerAuditor(Subject(sampler, ("rows", "cols"), arrays, rng, plan.seed))
+    auditor = _SamplerAuditor(Auditee(sampler, ("rows", "cols"), arrays, rng, plan.seed))
     return audit_or_sweep(auditor, (rows, cols), limits, aim, plan, up_to)
 
 
 class _SamplerAuditor(Auditor[SamplerAudit]):
     kind, report = "sampler", SamplerAudit
+    _seen: set[Table]  # in the last judgement
 
-    def probes(self, target: Target, plan: AuditPlan) -> list[Arguments]:
+    def probes(self, target: TargetLaw, plan: AuditPlan) -> list[FreshArguments]:
         return [_margins_of(target)] * min(PROBES, plan.runs // 4 + 1)
 
-    def reader(self, target: Target, plan: AuditPlan) -> OutputReader:
+    def reader(self, target: TargetLaw, plan: AuditPlan) -> OutputReader:
         return OutputReader(target, takes_pairs=True, weighing=plan.weighing)
 
-    def keeps_to(self, narrower: Target, plan: AuditPlan) -> bool:
+    def keeps_to(self, narrower: TargetLaw, plan: AuditPlan) -> bool:
         return bool(self._seen) and not any(map(narrower.space.broken_bound, self._seen))
 
-    def judge(self, target: Target, plan: AuditPlan) -> SamplerAudit:
-        reader = self.reader(target, plan)
-        runs = self._real_runs(target, reader, plan)
+    def judge(self, target: TargetLaw, plan: AuditPlan) -> SamplerAudit:
+        reader, watch = self.reader(target, plan), Stopwatch()
+        runs = self._real_runs(target, reader, plan.runs, plan.run_seconds)
+        seconds_left = plan.run_seconds - watch.seconds()
         paths = self._paths(target, reader, plan)
-        counts = Counter(runs)
-        raise_misuse(counts)
-        returned = [each for each in (*counts, *paths.masses) if isinstance(each, Returned)]
-        if len({each.weight is None for each in returned}) > 1:
-            raise InputError("the sampler returns a weight with some tables, but not with all")
-        self._seen = {each.table for each in returned}
-
+        self._seen = _tables_among([*runs, *paths.masses])
         audit = replace(self.undecided(target, plan), runs=len(runs), paths=paths.paths)
         exact = _by_paths(audit, paths, target, plan)
-        if not runs_agree(counts, paths, plan.strict_alpha, _in_excess(exact, paths)):
-            return _by_runs(replace(audit, obstacle=DISAGREEMENT), runs, target, plan)
-        raise_misuse(paths.masses)
-        if exact.verdict == Verdict.UNDECIDED:
-            bounded = replace(
+        if not runs_agree(Counter(runs), paths, plan.strict_alpha, _in_excess(exact, paths)):
+            audit = replace(audit, obstacle=DISAGREEMENT)
+        elif exact.verdict == Verdict.UNDECIDED:
+            audit = replace(
                 audit, obstacle=paths.obstacle, tv=exact.tv, unexplored=exact.unexplored
             )
-            return _by_runs(bounded, runs, target, plan)
-        is_well_compared = target.has_at_most(len(runs) // _RUNS_TO_SEE_A_TABLE)
-        if exact.verdict == Verdict.FAILS or is_well_compared:
-            return exact
-        strict = replace(audit, obstacle=DISAGREEMENT, alpha=plan.strict_alpha)
-        tested = _by_runs(strict, runs, target, plan)
-        return tested if tested.verdict == Verdict.FAILS else exact
+        else:
+            raise_misuse(paths.masses)
+            return _confirmed(exact, audit, runs, target, plan)
+        if plan.runs_if_inexact > plan.runs and seconds_left > 0:
+            if audit.obstacle and audit.obstacle.kind in _SIGNS_OF_STATE:
+                # It may have stored numbers from the stand-in. Let it use them up.
+                self._real_runs(target, reader, LARGEST_BATCH, seconds_left)
+            runs += self._real_runs(target, reader, plan.runs_if_inexact - plan.runs, seconds_left)
+        return _by_runs(replace(audit, runs=len(runs)), runs, target, plan)
 
     def _real_runs(
-        self, target: Target, reader: OutputReader, plan: AuditPlan
+        self, target: TargetLaw, reader: OutputReader, wanted: int, seconds: float
     ) -> list[CallOutcome]:
-        arguments, runs, accepted = _margins_of(target), list[CallOutcome](), 0
-        deadline = process_time() + plan.run_seconds
-        most = max(plan.runs, 100) * TRIES_PER_RUN
-        for done in track(range(most), "real runs", most):
-            runs.append(outcome := self.subject.run(arguments, reader))
-            accepted += outcome is not None
-            is_late = done >= FEWEST_DRAWS and not done % 8 and process_time() > deadline
-            if accepted == plan.runs or is_late:
-                break
+        """Until so many are accepted, or the tries or the time run out."""
+        arguments, runs, watch = _margins_of(target), list[CallOutcome](), Stopwatch()
+        most = max(wanted, 100) * TRIES_PER_RUN
+        for _ in track(range(wanted), "real runs", wanted):
+            outcome = None
+            while outcome is None:
+                done = len(runs)
+                is_late = done > FEWEST_DRAWS and not done % 8 and watch.seconds() > seconds
+                if done == most or is_late:
+                    return runs
+                runs.append(outcome := self.auditee.run(arguments, reader))
         return runs
 
-    def _paths(self, target: Target, reader: OutputReader, plan: AuditPlan) -> Paths:
+    def _paths(self, target: TargetLaw, reader: OutputReader, plan: AuditPlan) -> Paths:
         if obstacle := too_many_tables(target, plan):
             return Exploration({}, 0, obstacle)
-        with self.subject.exploring():
-            paths = self.subject.paths(_margins_of(target), reader, plan.paths)
-        intruder = self.subject.intruder()
+        with self.auditee.exploring():
+            paths = self.auditee.paths(_margins_of(target), reader, plan.paths)
+        intruder = self.auditee.intruder()
         return Exploration({}, paths.paths, intruder) if intruder else paths
 
 
-def _margins_of(target: Target) -> Arguments:
+def _margins_of(target: TargetLaw) -> FreshArguments:
     rows, cols = target.space.rows, target.space.cols
     return lambda: ([*rows], [*cols])
 
 
-def _by_paths(audit: SamplerAudit, paths: Paths, target: Target, plan: AuditPlan) -> SamplerAudit:
+def _tables_among(outcomes: list[CallOutcome]) -> set[Table]:
+    returned = [each for each in outcomes if isinstance(each, Returned)]
+    if len({each.weight is None for each in returned}) > 1:
+        raise InputError("the sampler returns a weight with some tables, but not with all")
+    return {each.table for each in returned}
+
+
+def _confirmed(
+    exact: SamplerAudit,
+    blank: SamplerAudit,
+    runs: list[CallOutcome],
+    target: TargetLaw,
+    plan: AuditPlan,
+) -> SamplerAudit:
+    """A pass on many tables must also stand the tests on cells, which have power there."""
+    if exact.verdict == Verdict.FAILS or target.has_at_most(len(runs) // _RUNS_TO_SEE_A_TABLE):
+        return exact
+    strict = replace(blank, obstacle=DISAGREEMENT, alpha=plan.strict_alpha)
+    tested = _by_runs(strict, runs, target, plan)
+    return tested if tested.verdict == Verdict.FAILS else exact
+
+
+def _by_paths(
+    audit: SamplerAudit, paths: Paths, target: TargetLaw, plan: AuditPlan
+) -> SamplerAudit:
     """The law given that a try is accepted. All unexplored mass might be accepted, anywhere."""
     returned = {each: p for each, p in paths.masses.items() if isinstance(each, Returned)}
     defects = {each: p for each, p in paths.masses.items() if isinstance(each, Defect)}
@@ -179,7 +205,7 @@ def _by_paths(audit: SamplerAudit, paths: Paths, target: Target, plan: AuditPlan
     faulty, unexplored = sum(faults.values(), mpq(0)), paths.unexplored / accepted
     audit = replace(
         audit,
-        method=Method.PATHS,
+        method=AuditMethod.PATHS,
         ground=Ground.DISTANCE,
         unexplored=unexplored,
         obstacle=paths.obstacle,
@@ -228,8 +254,9 @@ def _in_excess(exact: SamplerAudit, paths: Paths) -> list[CallOutcome]:
 
 
 def _by_runs(
-    audit: SamplerAudit, runs: list[CallOutcome], target: Target, plan: AuditPlan
+    audit: SamplerAudit, runs: list[CallOutcome], target: TargetLaw, plan: AuditPlan
 ) -> SamplerAudit:
+    raise_misuse(runs)
     returned = [each for each in runs if isinstance(each, Returned)]
     defects = Counter(each for each in runs if isinstance(each, Defect))
     accepted = len(returned) + defects.total()
@@ -247,5 +274,5 @@ def _by_runs(
     return examined(audit, examiner, [each.table for each in returned], logs)
 
 
-def _count_to_estimate(target: Target) -> int | None:
+def _count_to_estimate(target: TargetLaw) -> int | None:
     return target.count if target.aim.name == UNIFORM else None

@@ -3,26 +3,35 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 from tablelaw.audit.auditor import Auditor, FunctionReport
-from tablelaw.audit.findings import Ground, Method, SweepTotals
+from tablelaw.audit.findings import AuditMethod, Ground, SweepTotals
 from tablelaw.audit.plan import AuditPlan
-from tablelaw.audit.target import Aim, Target
+from tablelaw.audit.target import Aim, TargetLaw
 from tablelaw.audit.thinning import FEWEST_DRAWS
 from tablelaw.enumerate.spaces.bounds import Bounds
 from tablelaw.enumerate.spaces.margins import all_margins, as_count
 from tablelaw.enumerate.spaces.space import Space, as_space
 from tablelaw.exact.result import Verdict
+from tablelaw.explore.explorer import PathLimits
 from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.progress import track
 
 _LONGEST_SIDE = 3
 _LARGEST_TOTAL = 12
 _PATH_SHARE = 50  # one instance may spend this fraction of the paths
-_TIME_SHARE = 20  # and of the time
 _PATHS_ONCE_INEXACT = 100
-_RUNS_PER_TABLE = 20
-_RUNS_PER_TABLE_ONCE_INEXACT = 300
+
+
+class _Effort(NamedTuple):
+    runs_per_table: int
+    time_share: float
+
+
+_CROSS_CHECK = _Effort(20, 1 / 20)
+_PADDED = _Effort(60, 1 / 20)  # margins with a zero repeat smaller ones
+_FULL = _Effort(2000, 1 / 4)
 
 
 def audit_or_sweep(
@@ -37,8 +46,8 @@ def audit_or_sweep(
     if given[0] is not None:
         space = as_space(*given, bounds)
         space.require_tables()
-        with auditor.subject.session():
-            return auditor.audit(Target(space, aim), plan)
+        with auditor.auditee.session():
+            return auditor.audit(TargetLaw(space, aim), plan)
     if given[1] is not None:
         raise InputError("give the row margins too, or neither to sweep small margins")
     if bounds.cells is not None:
@@ -48,7 +57,7 @@ def audit_or_sweep(
         raise InputError(
             f"a sweep goes up to a total of {_LARGEST_TOTAL} at most; give larger margins directly"
         )
-    with auditor.subject.session():
+    with auditor.auditee.session():
         return _sweep(auditor, list(_small_spaces(total, bounds)), aim, plan, total)
 
 
@@ -67,11 +76,16 @@ def _sweep(
     reports: list[FunctionReport] = []
     is_exact = True
     for space in track(spaces, "margins", len(spaces)):
-        target = Target(space, aim)
+        target = TargetLaw(space, aim)
         report = auditor.audit(target, _share(plan, target, len(spaces), is_exact))
+        if is_exact and report.obstacle and report.verdict != Verdict.FAILS:
+            is_exact = False
+            if report.method is AuditMethod.DRAWS:
+                report = auditor.audit(target, _share(plan, target, len(spaces), is_exact))
         reports.append(report)
-        is_exact = is_exact and report.obstacle is None
         if report.verdict == Verdict.FAILS:
+            in_full = auditor.audit(target, plan)  # as the command that repeats it would
+            report = in_full if in_full.verdict == Verdict.FAILS else report
             return replace(report, sweep=_totals(reports, up_to))
     verdicts = {report.verdict for report in reports}
     by_severity = Verdict.UNDECIDED, Verdict.CONSISTENT, Verdict.HOLDS
@@ -84,9 +98,9 @@ def _sweep(
         bound=plan.tolerance,
         space=None,
         law=aim.name,
-        method=Method.DRAWS if totals.by_draws else Method.PATHS,
+        method=AuditMethod.DRAWS if totals.by_draws else AuditMethod.PATHS,
         ground=Ground.SWEEP,
-        convention=auditor.subject.convention,
+        convention=auditor.auditee.convention,
         tolerance=plan.tolerance,
         alpha=plan.alpha,
         tv=(max(each.tv[0] for each in reports), max(each.tv[1] for each in reports)),
@@ -98,21 +112,41 @@ def _sweep(
     ).finished(None)
 
 
-def _share(plan: AuditPlan, target: Target, instances: int, is_exact: bool) -> AuditPlan:
+def _share(plan: AuditPlan, target: TargetLaw, instances: int, is_exact: bool) -> AuditPlan:
     """Once the paths have fallen short somewhere, the effort goes to real runs instead."""
     paths = max(1, plan.paths.paths // _PATH_SHARE)
-    per_table = _RUNS_PER_TABLE if is_exact else _RUNS_PER_TABLE_ONCE_INEXACT
+    effort = _FULL if _is_positive(target.space) else _PADDED
+    per_table, time_share = _CROSS_CHECK if is_exact else effort
     runs = max(FEWEST_DRAWS, -(-plan.runs // instances)) + per_table * ((target.count or 1) - 1)
+    runs = min(runs, max(FEWEST_DRAWS, plan.runs))
     return replace(
         plan,
-        alpha=plan.alpha / instances,
-        paths=plan.paths._replace(paths=paths if is_exact else min(paths, _PATHS_ONCE_INEXACT)),
-        runs=min(runs, max(FEWEST_DRAWS, plan.runs)),
-        run_seconds=plan.run_seconds / _TIME_SHARE,
+        alpha=plan.alpha / (instances + 1),
+        paths=PathLimits(
+            paths if is_exact else min(paths, _PATHS_ONCE_INEXACT), plan.paths.seconds
+        ),
+        runs=runs,
+        runs_if_inexact=runs,
+        run_seconds=plan.run_seconds * time_share,
     )
 
 
 def _totals(reports: list[FunctionReport], up_to: int) -> SweepTotals:
     undecided = [each.space for each in reports if each.verdict == Verdict.UNDECIDED and each.space]
-    by_draws = sum(each.method is Method.DRAWS for each in reports)
-    return SweepTotals(len(reports), up_to, by_draws, tuple(undecided))
+    by_draws = sum(each.method is AuditMethod.DRAWS for each in reports)
+    # With one table there is no bias to miss.
+    bounded = [
+        (r.tv_bound, r.space) for r in reports if r.tv_bound and r.space and len(r.target) > 1
+    ]
+    return SweepTotals(
+        len(reports),
+        up_to,
+        by_draws,
+        tuple(undecided),
+        missed=max((bound for bound, _ in bounded), default=None),
+        missed_if_positive=max((b for b, space in bounded if _is_positive(space)), default=None),
+    )
+
+
+def _is_positive(space: Space) -> bool:
+    return all(space.rows) and all(space.cols)

@@ -24,7 +24,7 @@ from tablelaw.truth.laws import HYPERGEOMETRIC, UNIFORM, as_tuples, table_law
 from tablelaw.truth.marginals import cell_marginals
 from tablelaw.truth.sampling import iter_samples
 
-Place = tuple[int, int]
+CellPlace = tuple[int, int]
 LawLike = str | Callable[[Table], object]
 TableMasses = Mapping[Table, mpq]
 
@@ -61,7 +61,7 @@ def as_aim(law: object) -> Aim:
 
 
 @dataclass(frozen=True)
-class Target:
+class TargetLaw:
     space: Space
     aim: Aim
 
@@ -104,13 +104,11 @@ class Target:
         return dict(zip(law.outcomes, map(shares.__getitem__, law.numerators), strict=True))
 
     @cached_property
-    def cell_laws(self) -> dict[Place, Distribution]:
+    def cell_laws(self) -> dict[CellPlace, Distribution]:
         places = list(product(*map(range, self.space.shape)))
         if self.aim.weight or self.has_at_most(FEW_TABLES if self.space.is_bounded else _VERY_FEW):
             return {(i, j): self._listed_cell_law(i, j) for i, j in places}
-        marginals = cell_marginals(
-            self.space if self.space.is_bounded else self.space.margins, law=self.aim.name
-        )
+        marginals = cell_marginals(self.space, law=self.aim.name)
         marginals.require_all_laws()
         return {(i, j): marginals[i, j] for i, j in places}
 

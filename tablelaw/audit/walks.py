@@ -6,17 +6,17 @@ If the chain keeps the target, their ends are independent draws of it, however s
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from math import gcd
-from time import process_time
 
 import networkx as nx
 
+from tablelaw.audit.auditee import Auditee, FreshArguments
 from tablelaw.audit.auditor import TRIES_PER_RUN
 from tablelaw.audit.outputs import CallOutcome, Defect, OutputReader, Returned
 from tablelaw.audit.plan import AuditPlan
-from tablelaw.audit.subject import Arguments, Subject
-from tablelaw.audit.target import Target
+from tablelaw.audit.target import TargetLaw
 from tablelaw.audit.thinning import FEWEST_DRAWS
 from tablelaw.enumerate.spaces.margins import Table
+from tablelaw.explore.stopwatch import Stopwatch
 from tablelaw.runtime.progress import track
 
 WALK_LENGTH = 8
@@ -24,7 +24,7 @@ _MOST_TRIES = 10_000  # of one step
 _STEPS_TO_KNOW_A_TABLE = 20  # on average, before a set of tables is taken to be closed
 
 
-def table_arguments(table: Table) -> Arguments:
+def table_arguments(table: Table) -> FreshArguments:
     return lambda: ([*map(list, table)],)
 
 
@@ -72,25 +72,24 @@ class Walks:
         return sorted(classes)
 
 
-def take_walks(subject: Subject, target: Target, reader: OutputReader, plan: AuditPlan) -> Walks:
+def take_walks(auditee: Auditee, target: TargetLaw, reader: OutputReader, plan: AuditPlan) -> Walks:
     size = max(plan.runs // 2, min(plan.runs, FEWEST_DRAWS))
     walks, starts = Walks(), target.draw(size, plan.seed)
-    deadline = process_time() + plan.run_seconds
-    most_calls = TRIES_PER_RUN * max(plan.runs, 1000)
-    for done, start in enumerate(track(starts, "real walks", size)):
-        if end := _walk(subject, reader, start, walks):
+    watch, most_calls = Stopwatch(), TRIES_PER_RUN * max(plan.runs, 1000)
+    for done, start in enumerate(track(starts, "real walks", size), 1):
+        if end := _walk(auditee, reader, start, walks):
             walks.ends.append(end.table)
-        is_late = process_time() > deadline and (done >= FEWEST_DRAWS or walks.calls > most_calls)
-        if is_late or walks.has_stalled or (walks.calls > most_calls and done >= FEWEST_DRAWS):
+        is_spent = walks.calls > most_calls or watch.seconds() > plan.run_seconds
+        if walks.has_stalled or (is_spent and done >= FEWEST_DRAWS):
             break
     return walks
 
 
-def _walk(subject: Subject, reader: OutputReader, table: Table, walks: Walks) -> Returned | None:
+def _walk(auditee: Auditee, reader: OutputReader, table: Table, walks: Walks) -> Returned | None:
     for _ in range(WALK_LENGTH):
         arguments, outcomes = table_arguments(table), walks.steps[table]
         for _ in range(_MOST_TRIES):
-            outcome = subject.run(arguments, reader)
+            outcome = auditee.run(arguments, reader)
             outcomes[outcome] += 1
             walks.calls += 1
             if outcome is not None:

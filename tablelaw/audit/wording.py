@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from gmpy2 import mpq
 
-from tablelaw.audit.evidence import CellEvent, Evidence, Pairing, Surprise
+from tablelaw.audit.evidence import CellEvent, Evidence, PairedDraws, Surprise
 from tablelaw.audit.examination import Conclusion, Examination
 from tablelaw.audit.findings import (
     SHOWN,
+    AuditFindings,
+    AuditMethod,
     ChainFindings,
     DrawsFindings,
-    Findings,
     FunctionFindings,
     Ground,
-    Method,
     Narrower,
     SamplerFindings,
     SweepTotals,
@@ -29,7 +29,7 @@ from tablelaw.markov.long_run import Interval
 from tablelaw.runtime.display import Grid, View
 from tablelaw.truth.laws import HYPERGEOMETRIC, UNIFORM
 
-Lines = Iterator[tuple[str, str]]
+Labelled = Iterator[tuple[str, str]]
 
 _ANSWERS = {True: "yes", False: "no", None: "not decided"}
 _GENERATORS = {
@@ -40,7 +40,7 @@ _GENERATORS = {
 }
 
 
-def audit_view(audit: Findings) -> View:
+def audit_view(audit: AuditFindings) -> View:
     closing = audit_notes(audit)
     if audit.repeat:
         closing.append(f"Repeat: {audit.repeat}")
@@ -48,12 +48,12 @@ def audit_view(audit: Findings) -> View:
     return [*opening, "", *closing] if closing else opening
 
 
-def audit_heading(audit: Findings) -> str:
+def audit_heading(audit: AuditFindings) -> str:
     where = f" on {audit.space}" if audit.space else ""
     return f"{audit.id}{where}, against the {audit.law} law: {audit.verdict}"
 
 
-def audit_summary(audit: Findings) -> str:
+def audit_summary(audit: AuditFindings) -> str:
     if audit.ground is Ground.EXAMINATION and audit.examination:
         return _examination_summary(audit, audit.examination)
     if isinstance(audit, DrawsFindings):
@@ -101,7 +101,7 @@ def _chain_summary(audit: ChainFindings) -> str:
     return distance
 
 
-def _examination_summary(audit: Findings, examined: Examination) -> str:
+def _examination_summary(audit: AuditFindings, examined: Examination) -> str:
     draws, rate = _draws_phrase(audit), f"at a false-alarm rate of {upward(examined.alpha, 3)}"
     where = "" if isinstance(audit, DrawsFindings) else " in real runs"
     return {
@@ -115,7 +115,7 @@ def _examination_summary(audit: Findings, examined: Examination) -> str:
     }[examined.conclusion]
 
 
-def _draws_phrase(audit: Findings) -> str:
+def _draws_phrase(audit: AuditFindings) -> str:
     if isinstance(audit, ChainFindings):
         return f"After {audit.walk_length} real steps, exact draws of the target"
     weighted = "weighted " if audit.mean_weight else ""
@@ -126,7 +126,7 @@ def _sweep_summary(audit: FunctionFindings, sweep: SweepTotals) -> str:
     scope = f"all {sweep.tried:,} margins up to 3×3 with a total of at most {sweep.up_to}"
     if sweep.undecided:
         return f"Nothing fails on {scope}, but {len(sweep.undecided):,} are undecided."
-    if audit.method is Method.DRAWS:
+    if audit.method is AuditMethod.DRAWS:
         rate = upward(audit.alpha, 3)
         return f"Nothing wrong was found on {scope}, at a false-alarm rate of {rate}."
     return _distance_summary(audit, f"On {scope}, the law")
@@ -140,7 +140,7 @@ def interval_text(interval: Interval) -> str:
     return f"between {downward(low)} and {upward(high)}" if low else f"at most {upward(high)}"
 
 
-def _lines(audit: Findings) -> Lines:
+def _lines(audit: AuditFindings) -> Labelled:
     if isinstance(audit, DrawsFindings):
         yield "draws", brief(audit.cases)
         yield from _misfit_lines(audit)
@@ -164,13 +164,13 @@ def _lines(audit: Findings) -> Lines:
         yield from _defect_lines(audit)
 
 
-def _is_wrong_law(audit: Findings) -> bool:
+def _is_wrong_law(audit: AuditFindings) -> bool:
     if audit.examination:
         return audit.examination.conclusion is Conclusion.WRONG_LAW
     return audit.verdict == Verdict.FAILS and audit.ground is Ground.DISTANCE
 
 
-def _labelled(label: str, texts: Sequence[str], total: int | None = None) -> Lines:
+def _labelled(label: str, texts: Sequence[str], total: int | None = None) -> Labelled:
     """The first few of `texts`, under one label."""
     total = len(texts) if total is None else total
     for k, text in enumerate(texts[:SHOWN]):
@@ -179,18 +179,19 @@ def _labelled(label: str, texts: Sequence[str], total: int | None = None) -> Lin
         yield "", f"… and {total - SHOWN:,} more"
 
 
-def _misfit_lines(audit: DrawsFindings) -> Lines:
+def _misfit_lines(audit: DrawsFindings) -> Labelled:
     texts = [f"draw {number:,}: {defect.detail}" for number, (_, defect) in audit.misfits.items()]
     kinds = dict.fromkeys(defect.kind for _, defect in audit.misfits.values())
     yield from _labelled(", ".join(kinds), texts, audit.wrong_margins)
 
 
-def _function_lines(audit: FunctionFindings) -> Lines:
-    by_paths, sweep = audit.method is Method.PATHS, audit.sweep
+def _function_lines(audit: FunctionFindings) -> Labelled:
+    by_paths, sweep = audit.method is AuditMethod.PATHS, audit.sweep
     if sweep and audit.ground is Ground.SWEEP:
         by_draws = f", {sweep.by_draws:,} of them judged by real runs" if sweep.by_draws else ""
         yield "swept", counted(sweep.tried, "pair of margins", "pairs of margins") + by_draws
         yield from _labelled("undecided", [str(space) for space in sweep.undecided])
+        yield from _labelled("could have missed", list(_missed_in_sweep(sweep)))
     if by_paths or audit.ground is Ground.SWEEP:
         yield "paths", brief(audit.paths)
     if by_paths and audit.unexplored:
@@ -202,16 +203,23 @@ def _function_lines(audit: FunctionFindings) -> Lines:
         yield "acceptance", _acceptance_text(audit, audit.acceptance)
 
 
+def _missed_in_sweep(sweep: SweepTotals) -> Iterator[str]:
+    if sweep.missed_if_positive:
+        yield f"a TV distance of up to {upward(sweep.missed_if_positive)} on positive margins"
+    if sweep.missed and sweep.missed != sweep.missed_if_positive:
+        yield f"a TV distance of up to {upward(sweep.missed)} on margins with a zero"
+
+
 def _acceptance_text(audit: FunctionFindings, acceptance: Interval) -> str:
     low, high = acceptance
-    if audit.method is Method.DRAWS:
+    if audit.method is AuditMethod.DRAWS:
         return f"{ratio_text(low.numerator, low.denominator, 3)} of the real runs"
     if isinstance(audit, ChainFindings) and low != high and not audit.unexplored:
         return f"from {brief(low)} to {brief(high)}, by table"
     return interval_text(acceptance)
 
 
-def _chain_lines(audit: ChainFindings) -> Lines:
+def _chain_lines(audit: ChainFindings) -> Labelled:
     yield "connected", _ANSWERS[audit.connected]
     yield "period", str(audit.period or _ANSWERS[None])
     if audit.closed_classes == 1:
@@ -236,7 +244,7 @@ def _mean_weight_text(weight: MeanWeight) -> str:
     return mean if weight.tables is None else f"{mean}, for {counted(weight.tables, 'table')}"
 
 
-def _examination_lines(audit: Findings, examined: Examination) -> Lines:
+def _examination_lines(audit: AuditFindings, examined: Examination) -> Labelled:
     selection = []
     if examined.thinning > 1:
         start = f" after the first {examined.burn_in:,}" if examined.burn_in else ""
@@ -267,7 +275,7 @@ def _p_text(p: mpq) -> str:
 
 def _seen_text(test: Evidence) -> str:
     seen = test.seen
-    if isinstance(seen, Pairing):
+    if isinstance(seen, PairedDraws):
         apart = "successive draws" if seen.lag == 1 else f"draws {seen.lag:,} apart"
         return f"{apart} are too {'alike' if seen.alike else 'unlike'} in cell {list(seen.cell)}"
     if not isinstance(seen, Surprise):
@@ -280,23 +288,31 @@ def _seen_text(test: Evidence) -> str:
     return f"{event} in {seen.times:,} of {seen.size:,} draws, where {expected} are expected"
 
 
-def _weight_lines(audit: Findings) -> Lines:
+def _weight_lines(audit: AuditFindings) -> Labelled:
     sides = ("over-weighted", audit.overweighted()), ("under-weighted", audit.underweighted())
     for label, worst in sides:
         texts = [
-            f"{outcome_text(table)}  has {_share_text(audit, found)}, not {brief(target)}"
+            f"{outcome_text(table)}  has {_share_text(audit, found, target)}, not {brief(target)}"
             for table, found, target in worst
         ]
         yield from _labelled(label, texts)
 
 
-def _share_text(audit: Findings, share: mpq) -> str:
-    if audit.method is Method.DRAWS:
+def _share_text(audit: AuditFindings, share: mpq, target: mpq) -> str:
+    if audit.method is AuditMethod.DRAWS:
         return f"{ratio_text(share.numerator, share.denominator, 3)} of the draws"
-    return f"about {brief(share).lstrip('≈')}" if audit.doubt else brief(share)
+    if not audit.doubt:
+        return brief(share)
+    if isinstance(audit, ChainFindings):
+        return f"about {ratio_text(share.numerator, share.denominator, 6)}"
+    return (
+        f"at least {downward(share)}"
+        if share > target
+        else f"at most {upward(share + audit.doubt)}"
+    )
 
 
-def _defect_lines(audit: FunctionFindings) -> Lines:
+def _defect_lines(audit: FunctionFindings) -> Labelled:
     for kind in dict.fromkeys(defect.kind for defect in audit.faults):
         of_kind = [(defect, p) for defect, p in audit.faults.items() if defect.kind == kind]
         texts = [f"{defect.detail}, {_how_often(audit, p)}" for defect, p in of_kind[:SHOWN]]
@@ -304,18 +320,18 @@ def _defect_lines(audit: FunctionFindings) -> Lines:
 
 
 def _how_often(audit: FunctionFindings, p: mpq) -> str:
-    if audit.method is Method.DRAWS:
+    if audit.method is AuditMethod.DRAWS:
         return f"in {int(p * audit.runs):,} of the real runs"
     return f"with probability {f'at least {downward(p)}' if audit.obstacle else brief(p)}"
 
 
-def audit_notes(audit: Findings) -> list[str]:
+def audit_notes(audit: AuditFindings) -> list[str]:
     notes = []
     if isinstance(audit, DrawsFindings) and audit.reading:
         notes.append(f"Each line was read as {audit.reading}.")
     if audit.matches:
         other = audit.matches
-        how = "is" if audit.method is Method.PATHS else "is consistent with"
+        how = "is" if audit.method is AuditMethod.PATHS else "is consistent with"
         notes.append(
             f"The law {how} the {other} one instead; if that is meant, pass --law {other}."
         )
@@ -328,7 +344,7 @@ def audit_notes(audit: Findings) -> list[str]:
     return notes
 
 
-def _narrower_note(audit: Findings, narrower: Narrower) -> str:
+def _narrower_note(audit: AuditFindings, narrower: Narrower) -> str:
     bounds, second = narrower.space.bounds, narrower.findings
     seen = "The chain keeps to tables with" if audit.id == "chain" else "Every table drawn has"
     hint = f"{seen} {bounds}; if that is meant, pass {bounds_options(narrower)}."
@@ -343,7 +359,7 @@ def bounds_options(narrower: Narrower) -> str:
     return " ".join(option for option, is_set in options.items() if is_set)
 
 
-def _examination_notes(audit: Findings, examined: Examination) -> Iterator[str]:
+def _examination_notes(audit: AuditFindings, examined: Examination) -> Iterator[str]:
     passed = examined.conclusion is Conclusion.NOTHING_FOUND
     if examined.burn_in:
         yield "The draws are correlated, so they were thinned until they passed as independent."
@@ -370,12 +386,14 @@ def _function_notes(audit: FunctionFindings) -> Iterator[str]:
     if audit.obstacle:
         yield f"This is not exact, since {obstacle_text(audit.obstacle)}."
         yield f"To make it exact, {remedy_text(audit.obstacle)}."
+    if audit.fails_with:
+        yield f"With {_GENERATORS[audit.fails_with]} it fails; --rng {audit.fails_with} shows how."
     if audit.may_mean_random_state:
         yield (
             "Here rng.randint includes its top, as in random.Random. If the function is written "
             "for NumPy's RandomState, pass --rng RandomState."
         )
     if audit.mean_weight and failed:
-        yield "A weight is target over proposal. For its logarithm, pass --log-weights."
+        yield "A weight is target over proposal, and --log-weights takes its logarithm."
     if isinstance(audit, ChainFindings) and audit.left_out:
         yield f"Left out: {audit.left_out}."

@@ -16,6 +16,8 @@ from typing import NamedTuple, Protocol
 
 from tablelaw.runtime.user_code import user_line
 
+LARGEST_BATCH = 10_000  # of reals in one run, or of random entries in one array
+
 
 class Hindrance(StrEnum):
     """The ways in which paths can fall short of an exact law."""
@@ -23,9 +25,11 @@ class Hindrance(StrEnum):
     LOOP = "loop"
     WIDE = "wide choice"
     MANY = "many paths"
+    OUTCOMES = "many outcomes"
     SLOW = "slow paths"
     INEXACT_CALL = "inexact call"
     COMPILED = "compiled code"
+    NUMBA = "numba"
     ELSEWHERE = "other randomness"
     UNREPEATABLE = "unrepeatable"
     STAND_IN = "stand-in"

@@ -68,8 +68,8 @@ def hypergeometric(chooser: Chooser, good: int, bad: int, drawn: int) -> int:
     return values[chooser.weighted([comb(good, k) * comb(bad, drawn - k) for k in values])]
 
 
-def multinomial(chooser: Chooser, n: int, chances: Sequence[mpq]) -> list[int]:
-    """As in NumPy, the last category gets what the others leave, whatever its own chance."""
+def category_counts(chooser: Chooser, n: int, chances: Sequence[mpq]) -> list[int]:
+    """The multinomial law. As in NumPy, the last category gets whatever the others leave."""
     counts, rest = [], mpq(1)
     for p in chances[:-1]:
         counts.append(binomial(chooser, n, p / rest if p < rest else mpq(1)))

@@ -12,12 +12,12 @@ from functools import cached_property
 from itertools import count, cycle, islice
 from math import inf, prod
 from sys import maxsize
-from time import process_time
 from typing import Generic, NamedTuple, TypeVar
 
 from gmpy2 import mpq
 
 from tablelaw.explore.chooser import Chooser, Fork, Hindrance, Obstacle
+from tablelaw.explore.stopwatch import Stopwatch
 from tablelaw.runtime.progress import track
 
 __all__ = ["Chooser", "Exploration", "PathLimits", "exact_outcomes", "explore"]
@@ -30,16 +30,17 @@ _FORECAST_AFTER = 4096  # paths
 _DESCENTS = 200  # random paths, from which the number of all paths is estimated
 _ALL_REPLAYED = 128  # paths; of the later ones, one in `_REPLAYED_EVERY`
 _REPLAYED_EVERY = 64
+_SURE_REPLAYS = 24  # whatever the time: a hidden fair coin passes with chance 2^−24
 _TRIAL_PATHS = 1500  # that a loop may take, however slowly its mass shrinks
 _FINE, _FINEST = mpq(1, 2**48), mpq(1, 2**128)  # unexplored masses at which a loop is left alone
 
 
 class PathLimits(NamedTuple):
-    """`replays` paths, at least, are run twice: a hidden fair coin passes with chance 2^−24."""
+    """`replays` paths are run again, as time allows, to catch hidden state and randomness."""
 
     paths: int
     seconds: float = inf
-    replays: int = 24
+    replays: int = _SURE_REPLAYS
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ def explore(
         found = search.walk()
         if found.obstacle and found.obstacle.kind is Hindrance.LOOP:
             found = search.deepen(found)
-        search.replay()
+        search.replay(
+            min(limits.replays, _SURE_REPLAYS) if found.unexplored > _FINE else limits.replays
+        )
     except _Unrepeatable:
         return Exploration({}, search.spent, Obstacle(Hindrance.UNREPEATABLE))
     return replace(found, paths=search.spent)
@@ -106,7 +109,7 @@ class _Search(Generic[Outcome]):
         self.program, self.chooser, self.limits = program, chooser, limits
         self.is_suspect = is_suspect
         self.spent = 0
-        self._started = process_time()
+        self._watch = Stopwatch()
         self._has_forecast = limits.paths == maxsize
         self._kept: list[tuple[list[Fork], Outcome]] = []
         self._confirmed: set[Outcome] = set()
@@ -166,15 +169,14 @@ class _Search(Generic[Outcome]):
         self.chooser.floor_bits = None
         return best
 
-    def replay(self) -> None:
+    def replay(self, least: int) -> None:
         """Run the paths that were kept once more, and require the same outcomes."""
-        times = max(self.limits.replays, len(self._kept))
-        deadline = process_time() + self.limits.seconds / 4
+        times, watch = max(least, len(self._kept)), Stopwatch()
         for done, (path, outcome) in enumerate(islice(cycle(reversed(self._kept)), times)):
             again = self._run(list(path))
             if again != outcome or self.chooser.obstacle or self.chooser.depth != len(path):
                 raise _Unrepeatable
-            if done >= self.limits.replays and process_time() > deadline:
+            if done >= _SURE_REPLAYS and not done % 8 and watch.seconds() > self.limits.seconds / 8:
                 break
 
     def _run(self, path: list[Fork]) -> Outcome:
@@ -210,7 +212,7 @@ class _Search(Generic[Outcome]):
         return None
 
     def _reason_to_halt(self, runs: int) -> Obstacle | None:
-        limits, elapsed = self.limits, process_time() - self._started
+        limits, elapsed = self.limits, self._watch.seconds()
         if self.spent >= limits.paths:
             return Obstacle(Hindrance.MANY)
         if elapsed > 1.25 * limits.seconds:
@@ -218,7 +220,7 @@ class _Search(Generic[Outcome]):
         if self._has_forecast or (runs < _FORECAST_AFTER and elapsed < limits.seconds / 16):
             return None
         self._has_forecast = True
-        self.replay()
+        self.replay(_SURE_REPLAYS)
         paths = self._estimated_paths(min(runs, _DESCENTS))
         if paths > 2 * limits.paths:
             return Obstacle(Hindrance.MANY, size=paths)

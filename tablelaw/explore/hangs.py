@@ -17,6 +17,7 @@ Output = TypeVar("Output")
 
 _CALLS_PER_TIME_LIMIT = 20  # one call may take this fraction of the limit on time
 _TICKS = 4  # of the timer, in the time that one call may take
+_PREPARERS = "importlib._bootstrap", "numba.core.dispatcher"
 
 
 class _Stuck(BaseException):
@@ -60,13 +61,22 @@ class Watchdog:
             self._ticks = None
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
-        if self._ticks is None:
+        if self._ticks is None or _is_preparing(frame):
             return
         self._ticks += 1
         if self._ticks > _TICKS:
             stuck = _Stuck(user_line(traceback.extract_stack(frame)))
             _raise_in_handlers(frame, stuck)
             raise stuck
+
+
+def _is_preparing(frame: FrameType | None) -> bool:
+    """Importing and compiling may take long, and must not be broken off half way."""
+    while frame and frame.f_code is not Watchdog.call.__code__:
+        if frame.f_globals.get("__name__") in _PREPARERS:
+            return True
+        frame = frame.f_back
+    return False
 
 
 def _raise_in_handlers(frame: FrameType | None, stuck: _Stuck) -> None:

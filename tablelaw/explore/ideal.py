@@ -16,7 +16,7 @@ from typing import TypeVar
 import numpy as np
 from gmpy2 import mpq
 
-from tablelaw.explore.chooser import Chooser, Hindrance, TooWide
+from tablelaw.explore.chooser import LARGEST_BATCH, Chooser, Hindrance, TooWide
 from tablelaw.explore.discrete import binomial_weights, exact_value, whole_weights
 
 Answer = TypeVar("Answer")
@@ -26,6 +26,8 @@ _ZERO, _ONE = mpq(0), mpq(1)
 
 def uniform_real(chooser: Chooser) -> "Real | float":
     """What `random()` returns: an ideal real, or a float if the run has no use for one."""
+    if len(chooser.reals) >= LARGEST_BATCH:
+        chooser.leave(Hindrance.LOOP)
     if not chooser.following:
         return chooser.spare_float()
     if chooser.floats is not None:
@@ -62,6 +64,8 @@ class _Uniform:
         return self.high <= point
 
     def precedes(self, other: "_Uniform") -> bool:
+        if self.low == self.high:
+            return not other.is_below(self.low)
         while (self.low, self.high) != (other.low, other.high):
             if self.is_below(other.low) or not other.is_below(self.high):
                 return True
@@ -127,8 +131,11 @@ class Real:
 
     def as_float(self, what: str) -> float:
         """Leave the path, on account of `what`."""
-        self._u.chooser.leave(Hindrance.INEXACT_CALL, what)
-        return float(self._a) * self._u.example() + float(self._b)
+        u = self._u
+        u.chooser.leave(Hindrance.INEXACT_CALL, what)
+        if len(u.peers) == 1:  # a true draw, since the program may keep it for a later call
+            u.low = u.high = u.low + (u.high - u.low) * mpq(u.chooser.spare_float())
+        return float(self._a) * u.example() + float(self._b)
 
     def _with(self, a: mpq, b: mpq) -> "Real | float":
         return Real(self._u, a, b) if a else float(b)
@@ -227,6 +234,8 @@ class Real:
     def __floor__(self) -> int:
         u, a, b = self._u, self._a, self._b
         low, high = sorted((a * u.low + b, a * u.high + b))
+        if low == high:
+            return int(math.floor(low))  # noqa: RUF046 (from mpz)
         first, last = int(math.floor(low)), int(math.ceil(high)) - 1  # noqa: RUF046 (from mpz)
         try:
             u.chooser.admit(last - first + 1)

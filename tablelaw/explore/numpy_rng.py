@@ -1,7 +1,7 @@
 """Stand-ins for NumPy's `Generator` and `RandomState`.
 
 Each function here is handed what the real method returned, and the same arguments, which NumPy
-has already accepted. `Drawn` is a number or an array, as those arguments decide.
+has already accepted. `NumpyResult` is a number or an array, as those arguments decide.
 """
 
 from collections.abc import Callable, MutableSequence
@@ -13,16 +13,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tablelaw.explore import discrete
-from tablelaw.explore.chooser import Chooser, Hindrance
+from tablelaw.explore.chooser import LARGEST_BATCH, Chooser, Hindrance
 from tablelaw.explore.discrete import arrangement, exact_value, whole_weights
 from tablelaw.explore.ideal import uniform_real
 from tablelaw.explore.stand_in import equip
 
 Array = NDArray[np.generic]
-Drawn = Array | np.generic | int | float
+NumpyResult = Array | np.generic | int | float
 Size = int | tuple[int, ...] | None
-
-_LARGEST_ARRAY = 10_000  # of random entries, in one call
 
 
 class SpareBits(np.random.PCG64):
@@ -73,24 +71,26 @@ class RandomStateStandIn(_NumpyStandIn, np.random.RandomState):  # type: ignore[
         self._chooser, self._real = chooser, np.random.RandomState(SpareBits(2))
 
 
-def _entries(real: Drawn, draw: Callable[..., object], *parameters: ArrayLike) -> list[object]:
+def _entries(
+    real: NumpyResult, draw: Callable[..., object], *parameters: ArrayLike
+) -> list[object]:
     """One draw for each entry of the result, with the parameters broadcast to its shape."""
     if not isinstance(real, np.ndarray):
         return [draw(*parameters)]
-    if real.size > _LARGEST_ARRAY:
+    if real.size > LARGEST_BATCH:
         raise ValueError("too many entries to follow")
     columns = [np.broadcast_to(x, real.shape).ravel().tolist() for x in parameters]
     return [draw(*(column[k] for column in columns)) for k in range(real.size)]
 
 
-def _counts(real: Drawn, draw: Callable[..., int], *parameters: ArrayLike) -> Drawn:
+def _counts(real: NumpyResult, draw: Callable[..., int], *parameters: ArrayLike) -> NumpyResult:
     entries = _entries(real, draw, *parameters)
     if isinstance(real, np.ndarray):
         return np.array(entries, real.dtype).reshape(real.shape)
     return type(real)(entries[0])  # type: ignore[call-overload, arg-type]
 
 
-def _reals(real: Drawn, draw: Callable[..., object], *parameters: ArrayLike) -> object:
+def _reals(real: NumpyResult, draw: Callable[..., object], *parameters: ArrayLike) -> object:
     entries = _entries(real, draw, *parameters)
     if not isinstance(real, np.ndarray):
         return entries[0]
@@ -100,13 +100,13 @@ def _reals(real: Drawn, draw: Callable[..., object], *parameters: ArrayLike) -> 
 
 def _integers(
     chooser: Chooser,
-    real: Drawn,
+    real: NumpyResult,
     low: ArrayLike,
     high: ArrayLike | None = None,
     size: Size = None,
     dtype: object = None,
     endpoint: bool = False,
-) -> Drawn:
+) -> NumpyResult:
     def draw(least: SupportsInt, top: SupportsInt) -> int:
         return int(least) + chooser.below(int(top) + bool(endpoint) - int(least))
 
@@ -114,8 +114,12 @@ def _integers(
 
 
 def _random_integers(
-    chooser: Chooser, real: Drawn, low: ArrayLike, high: ArrayLike | None = None, size: Size = None
-) -> Drawn:
+    chooser: Chooser,
+    real: NumpyResult,
+    low: ArrayLike,
+    high: ArrayLike | None = None,
+    size: Size = None,
+) -> NumpyResult:
     least, top = (1, low) if high is None else (low, high)
     return _integers(chooser, real, least, top, endpoint=True)
 
@@ -124,14 +128,14 @@ def _bytes(chooser: Chooser, real: bytes, length: int) -> bytes:
     return chooser.below(256 ** len(real)).to_bytes(len(real), "little")
 
 
-def _random(chooser: Chooser, real: Drawn, *arguments: object, **named: object) -> object:
+def _random(chooser: Chooser, real: NumpyResult, *arguments: object, **named: object) -> object:
     if any(real is given for given in (*arguments, *named.values())):
         raise ValueError("an array of floats, given as out, cannot hold ideal reals")
     return _reals(real, lambda: uniform_real(chooser))
 
 
 def _uniform(
-    chooser: Chooser, real: Drawn, low: ArrayLike = 0, high: ArrayLike = 1, size: Size = None
+    chooser: Chooser, real: NumpyResult, low: ArrayLike = 0, high: ArrayLike = 1, size: Size = None
 ) -> object:
     def draw(a: float, b: float) -> object:
         u = uniform_real(chooser)
@@ -144,7 +148,7 @@ def _uniform(
 
 def _choice(
     chooser: Chooser,
-    real: Drawn,
+    real: NumpyResult,
     a: ArrayLike,
     size: Size = None,
     replace: bool = True,
@@ -203,14 +207,14 @@ def _permuted(
 
 
 def _binomial(
-    chooser: Chooser, real: Drawn, n: ArrayLike, p: ArrayLike, size: Size = None
-) -> Drawn:
+    chooser: Chooser, real: NumpyResult, n: ArrayLike, p: ArrayLike, size: Size = None
+) -> NumpyResult:
     return _counts(real, lambda n, p: discrete.binomial(chooser, int(n), exact_value(p)), n, p)
 
 
 def _negative_binomial(
-    chooser: Chooser, real: Drawn, n: ArrayLike, p: ArrayLike, size: Size = None
-) -> Drawn:
+    chooser: Chooser, real: NumpyResult, n: ArrayLike, p: ArrayLike, size: Size = None
+) -> NumpyResult:
     if np.any(np.mod(np.asarray(n, float), 1)):
         raise ValueError("a fractional number of successes has no rational odds")
     return _counts(
@@ -218,18 +222,18 @@ def _negative_binomial(
     )
 
 
-def _geometric(chooser: Chooser, real: Drawn, p: ArrayLike, size: Size = None) -> Drawn:
+def _geometric(chooser: Chooser, real: NumpyResult, p: ArrayLike, size: Size = None) -> NumpyResult:
     return _counts(real, lambda p: 1 + discrete.failures_before(chooser, 1, exact_value(p)), p)
 
 
 def _hypergeometric(
     chooser: Chooser,
-    real: Drawn,
+    real: NumpyResult,
     ngood: ArrayLike,
     nbad: ArrayLike,
     nsample: ArrayLike,
     size: Size = None,
-) -> Drawn:
+) -> NumpyResult:
     def draw(*numbers: SupportsInt) -> int:
         return discrete.hypergeometric(chooser, *map(int, numbers))
 
@@ -242,7 +246,7 @@ def _multinomial(
     trials = np.broadcast_to(n, real.shape[:-1]).ravel().tolist()
     chances = np.broadcast_to(pvals, real.shape).reshape(len(trials), -1).tolist()
     vectors = [
-        discrete.multinomial(chooser, int(k), [exact_value(p) for p in line])
+        discrete.category_counts(chooser, int(k), [exact_value(p) for p in line])
         for k, line in zip(trials, chances, strict=True)
     ]
     return np.array(vectors, real.dtype).reshape(real.shape)

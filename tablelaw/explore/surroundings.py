@@ -10,6 +10,7 @@ import random
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from types import ModuleType
 
 import numpy as np
 
@@ -62,16 +63,25 @@ def shared_sources_seeded(seed: int) -> Iterator[None]:
         np.random.set_state(numpy)
 
 
+def _compiled_sources() -> list[tuple[ModuleType, int]]:
+    """Handles to numba's copies of those two, if it is loaded. There is no public way to them."""
+    helper = sys.modules.get("numba._helperlib")
+    if helper is None:
+        return []
+    return [(helper, helper.rnd_get_py_state_ptr()), (helper, helper.rnd_get_np_state_ptr())]
+
+
+def _compiled_states() -> list[object]:
+    return [helper.rnd_get_state(handle) for helper, handle in _compiled_sources()]
+
+
 @contextmanager
 def compiled_sources_seeded(seed: int) -> Iterator[None]:
-    """The same for numba's copies of those two, if it is loaded. Its only handle is private."""
-    helper = sys.modules.get("numba._helperlib")
+    seeds = random.Random(f"numba {seed}")
     with ExitStack() as undo:
-        if helper is not None:
-            for name in ("py", "np"):
-                state = getattr(helper, f"rnd_get_{name}_state_ptr")()
-                undo.callback(helper.rnd_set_state, state, helper.rnd_get_state(state))
-                helper.rnd_seed(state, random.Random(f"numba {name} {seed}").getrandbits(32))
+        for helper, handle in _compiled_sources():
+            undo.callback(helper.rnd_set_state, handle, helper.rnd_get_state(handle))
+            helper.rnd_seed(handle, seeds.getrandbits(32))
         yield
 
 
@@ -80,14 +90,16 @@ class Surroundings:
 
     def __init__(self, chooser: Chooser, sources: list[Source], namespace: Namespace) -> None:
         self._chooser, self._sources, self._namespace = chooser, sources, namespace
-        self._swaps: list[tuple[Namespace, str, object]] = []
+        self._stand_ins: dict[int, object] = {}  # by the identity of what each replaces
+        self._aliases: list[tuple[Namespace, str]] = []
         self._states: list[object] = []
+        self._compiled_states: list[object] = []
 
     def stand_in_for_modules(self) -> None:
         """From now on, follow `random` and `numpy.random` too, under any module-level name."""
-        if self._swaps:
+        stand_ins = self._stand_ins
+        if stand_ins:
             return
-        stand_ins: dict[int, object] = {}
         for module, shared, stand_in in (
             (random, _PYTHON, RandomStandIn(self._chooser)),
             (np.random, _NUMPY, RandomStateStandIn(self._chooser)),
@@ -99,12 +111,13 @@ class Surroundings:
         for namespace in (self._namespace, *_module_namespaces()):
             for name, value in list(namespace.items()):
                 if id(value) in stand_ins and namespace is not globals():
-                    self._swaps.append((namespace, name, stand_ins[id(value)]))
+                    self._aliases.append((namespace, name))
 
     @contextmanager
     def watched(self) -> Iterator[None]:
         """The block in which paths are run. Ask `intruder` afterwards."""
         self._states = list(map(source_state, self._sources))
+        self._compiled_states = _compiled_states()
         seed = random.Random.seed
 
         def seed_watched(rng: random.Random, a: int | None = None, version: int = 2) -> None:
@@ -117,8 +130,13 @@ class Surroundings:
             (vars(random), "_urandom", self._entropy("a new generator, or the module secrets")),
             (vars(os), "urandom", self._entropy("os.urandom")),
         ]
+        swaps = [
+            (namespace, name, self._stand_ins[id(namespace[name])])
+            for namespace, name in self._aliases
+            if id(namespace.get(name)) in self._stand_ins
+        ]
         with ExitStack() as undo:
-            for namespace, name, replacement in (*self._swaps, *traps):
+            for namespace, name, replacement in (*swaps, *traps):
                 undo.callback(namespace.__setitem__, name, namespace[name])
                 namespace[name] = replacement
             undo.callback(setattr, random.Random, "seed", seed)
@@ -130,6 +148,8 @@ class Surroundings:
         for source, state in zip(self._sources, self._states, strict=True):
             if source_state(source) != state:
                 return Obstacle(Hindrance.ELSEWHERE, self._name(source))
+        if self._compiled_states and self._compiled_states != _compiled_states():
+            return Obstacle(Hindrance.NUMBA)
         return None
 
     def _entropy(self, what: str) -> Callable[[int], bytes]:
@@ -154,4 +174,4 @@ class Surroundings:
 
 def _module_namespaces() -> Iterable[Namespace]:
     modules = list(sys.modules.values())
-    return [object.__getattribute__(m, "__dict__") for m in modules if isinstance(m, type(sys))]
+    return [object.__getattribute__(m, "__dict__") for m in modules if isinstance(m, ModuleType)]

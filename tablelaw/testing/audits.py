@@ -6,7 +6,7 @@ from tablelaw.audit.chain import audit_chain
 from tablelaw.audit.draws import DrawsLike, audit_draws
 from tablelaw.audit.report import Audit, ChainAudit, DrawsAudit, SamplerAudit
 from tablelaw.audit.sampler import audit_sampler
-from tablelaw.audit.subject import Function
+from tablelaw.audit.signatures import Function
 from tablelaw.enumerate.spaces.margins import Lines
 from tablelaw.enumerate.spaces.space import SpaceLike
 from tablelaw.exact.result import Verdict

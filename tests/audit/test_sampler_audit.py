@@ -1,3 +1,4 @@
+import contextlib
 import copy
 import functools
 import itertools
@@ -140,6 +141,11 @@ def wants_random_state(rng):
     return rng.randint(0, 3)
 
 
+def shuffles_rows(rng):
+    rng.shuffle(rows := np.array([[0, 0], [1, 1], [2, 2]]))
+    return rows[0, 0]
+
+
 def rarely_mixes(rng):
     return rng.integers(3) if rng.randrange(500) == 0 else rng.randrange(3)
 
@@ -158,6 +164,8 @@ def rarely_mixes(rng):
         (lambda rng: int(rng.rand() * 3), "RandomState"),
         (wants_random_state, "RandomState"),
         (rarely_mixes, "mixed"),
+        (shuffles_rows, "Generator"),
+        (lambda rng: (rng.choice([[0], [1], [2]]) + [1])[-1] % 3, "Generator"),  # noqa: RUF005
     ],
 )
 def test_a_function_gets_the_generator_that_it_is_written_for(die, flavour):
@@ -169,6 +177,15 @@ def test_a_function_gets_the_generator_that_it_is_written_for(die, flavour):
 def test_another_generator_does_not_excuse_an_error(zero):
     coin = by_coin(lambda rng: 0 // rng.choice(zero) + rng.choice([0, 1]))
     assert audit_sampler(coin, *ONES).verdict == "fails"
+
+
+def test_an_inexact_generator_does_not_excuse_an_exact_failure():
+    def sampler(rows, cols, rng):
+        if type(table := rng.choice(PAIR)) is not list:
+            float(rng.random())
+        return table if rng.random() > 0.001 else PAIR[0]
+
+    assert audit_sampler(sampler, *ONES).verdict == "fails"
 
 
 def test_a_randint_that_is_off_by_one_is_not_excused():
@@ -245,6 +262,14 @@ def test_the_sweep_has_zeros_and_single_rows(samplers):
     assert (audit.verdict, audit.method) == ("consistent", "draws")
 
 
+def test_a_sweep_by_real_runs_finds_a_small_failure(samplers):
+    def blurred(rows, cols, rng):
+        rng.gauss(0, 1)
+        return samplers.cell_by_cell(rows, cols, rng)
+
+    assert str(audit_sampler(blurred, runs=1000).margins) == "(1,2);(1,1,1)"
+
+
 def assumes_a_float(rng):
     u = rng.random()
     assert isinstance(u, float)
@@ -300,6 +325,8 @@ def test_compiled_code_is_judged_by_seeded_real_runs():
     own, handed = numba.njit(lambda: np.random.randint(0, 3)), numba.njit(lambda g: g.random())
     first, second = (audit_sampler(by_die(lambda rng: own()), *TWOS) for _ in range(2))
     assert (first.verdict, first.method, first.found) == ("consistent", "draws", second.found)
+    rarely = by_die(lambda rng: rng.randrange(3) * (sum(own() for _ in range(20)) > 0))
+    assert "NUMBA_DISABLE_JIT" in repr(audit_sampler(rarely, *TWOS))
     assert audit_sampler(by_die(lambda rng: handed(rng) * 2.5), *TWOS, runs=1000).verdict == "fails"
 
 
@@ -324,7 +351,13 @@ def test_real_runs_catch_hidden_state(is_biased):
     calls = itertools.count()
     sampler = by_die(lambda rng: rng.randrange(3) * (not is_biased(next(calls))))
     audit = audit_sampler(sampler, *TWOS, runs=None)
-    assert (audit.verdict, audit.method, audit.runs) == ("fails", "draws", 10_000)
+    assert (audit.verdict, audit.method, audit.runs) == ("fails", "draws", 50_000)
+
+
+def test_state_too_rare_for_any_test_on_draws_still_spoils_holds():
+    calls = itertools.count()
+    sampler = by_die(lambda rng: rng.randrange(3) * (next(calls) % 250 > 0))
+    assert audit_sampler(sampler, *TWOS).obstacle.kind == "unrepeatable"
 
 
 def test_a_sampler_that_takes_turns_is_not_independent():
@@ -339,7 +372,7 @@ def test_a_buffer_of_random_numbers_is_no_fault():
         buffer[:] = buffer or rng.integers(3, size=50)
         return buffer.pop()
 
-    assert audit_sampler(by_die(die), *TWOS).verdict == "consistent"
+    assert audit_sampler(by_die(die), *TWOS, runs=None).verdict == "consistent"
 
 
 def test_the_tolerance_binds_real_runs_too():
@@ -461,6 +494,15 @@ def test_a_hang_is_refused_even_behind_a_bare_except():
 
     with budget(seconds=2), pytest.raises(OverBudget, match="has not returned"):
         audit_sampler(sampler, *ONES)
+
+
+def test_a_loop_that_retries_any_error_is_not_given_the_wrong_generator():
+    def sampler(rows, cols, rng):
+        while True:
+            with contextlib.suppress(Exception):
+                return PAIR[rng.integers(3)]
+
+    assert audit_sampler(sampler, *ONES).verdict == "consistent"
 
 
 def test_the_assertion_shows_the_witness(samplers):

@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from enum import IntEnum
 from functools import cached_property
-from reprlib import repr as shortened
-from time import process_time
 from types import GeneratorType
 from typing import NamedTuple
 
@@ -18,10 +16,12 @@ import numpy as np
 
 from tablelaw.audit.outputs import CallOutcome, Defect, DefectKind, OutputReader
 from tablelaw.audit.plan import Options
+from tablelaw.audit.signatures import as_function, likeliest_flavour, takes_rng_by_name
 from tablelaw.explore.chooser import Chooser, Obstacle
 from tablelaw.explore.explorer import Exploration, PathLimits, explore
-from tablelaw.explore.flavours import Flavour, Rng
+from tablelaw.explore.flavours import Flavour, MixedRng, Rng
 from tablelaw.explore.hangs import Watchdog
+from tablelaw.explore.stopwatch import Stopwatch
 from tablelaw.explore.surroundings import (
     Surroundings,
     all_sources,
@@ -31,11 +31,9 @@ from tablelaw.explore.surroundings import (
     source_state,
 )
 from tablelaw.runtime.arguments import expect, expect_one_of
-from tablelaw.runtime.errors import InputError, OverBudget
-from tablelaw.runtime.user_code import load_function
+from tablelaw.runtime.errors import OverBudget
 
-Function = Callable[..., object]
-Arguments = Callable[[], tuple[object, ...]]  # makes new lists for each call
+FreshArguments = Callable[[], tuple[object, ...]]  # makes new lists for each call
 
 _PROBE_SECONDS = 0.5  # for one convention
 
@@ -58,7 +56,7 @@ class _Fit(IntEnum):
     ONLY_MISMATCHES = 5
 
 
-class Subject:
+class Auditee:
     """A sampler or a chain's step, given as a function or as `FILE.py:NAME`."""
 
     def __init__(
@@ -66,11 +64,13 @@ class Subject:
     ) -> None:
         expect(arrays, bool, "arrays", "True or False")
         self.reference = function if isinstance(function, str) else None
-        self._function = _as_function(function, parameters)
-        self._rng_by_name = _takes_rng_by_name(self._function, parameters)
-        self._given_flavour = _declared_flavour(self._function) if rng is None else _as_flavour(rng)
-        self.convention = Convention(self._given_flavour or Flavour.RANDOM, arrays)
-        self._given_arrays, self._seed = arrays, seed
+        self._function = as_function(function, parameters)
+        self._rng_by_name = takes_rng_by_name(self._function, parameters)
+        self._given_flavour = None if rng is None else _as_flavour(rng)
+        self.convention = Convention(
+            self._given_flavour or likeliest_flavour(self._function), arrays
+        )
+        self._seed = seed
         self._reals = {flavour: flavour.real(seed) for flavour in Flavour}
         self._chooser, self._watchdog = Chooser(), Watchdog()
         self._stand_ins = {flavour: flavour.stand_in(self._chooser) for flavour in Flavour}
@@ -87,7 +87,7 @@ class Subject:
         flavour, arrays = self.convention
         return {"rng": self._given_flavour and flavour, "arrays": arrays}
 
-    def run(self, arguments: Arguments, reader: OutputReader) -> CallOutcome:
+    def run(self, arguments: FreshArguments, reader: OutputReader) -> CallOutcome:
         """One call, with the real generator."""
         rng = self._reals[self.convention.flavour]
         return self._watchdog.call(self._call, arguments, reader, rng, self.convention.arrays)
@@ -101,7 +101,7 @@ class Subject:
             yield
 
     def paths(
-        self, arguments: Arguments, reader: OutputReader, limits: PathLimits
+        self, arguments: FreshArguments, reader: OutputReader, limits: PathLimits
     ) -> Exploration[CallOutcome]:
         guarded, call = self._watchdog.call, self._call
         rng, arrays = self._stand_ins[self.convention.flavour], self.convention.arrays
@@ -115,7 +115,7 @@ class Subject:
     def intruder(self) -> Obstacle | None:
         return self._surroundings.intruder()
 
-    def settle(self, probes: Sequence[Arguments], reader: OutputReader) -> None:
+    def settle(self, probes: Sequence[FreshArguments], reader: OutputReader) -> None:
         """Keep the convention if trial calls go well under it, and otherwise find the best."""
         fits: dict[Convention, _Fit] = {}
         for convention in self._candidates(fits):
@@ -123,11 +123,11 @@ class Subject:
                 fits[convention] = self._fit(convention, probes, reader)
             except OverBudget:
                 # It may be retrying, for ever, a call that this generator does not have.
-                if fits or self._given_flavour:
-                    raise
-                fits[convention] = _Fit.ONLY_MISMATCHES
                 mixed = convention._replace(flavour=Flavour.MIXED)
-                fits[mixed] = self._fit(mixed, probes, reader)
+                if self._given_flavour or convention == mixed:
+                    raise
+                if mixed not in fits:
+                    fits[mixed] = self._fit(mixed, probes, reader)
                 break
             if fits[convention] is _Fit.CLEAN:
                 break
@@ -143,33 +143,46 @@ class Subject:
             self._is_compiled_seeded = True
 
     def alternatives(
-        self, defects: Sequence[Defect], probes: Sequence[Arguments], reader: OutputReader
+        self, defects: Sequence[Defect], probes: Sequence[FreshArguments], reader: OutputReader
     ) -> list[Convention]:
-        """Other generators that might explain defects which were too rare for the trial calls."""
-        if self._given_flavour or self.convention.flavour is Flavour.RANDOM_STATE:
+        """After a failure: other generators that the function may be written for after all.
+
+        A missing method may be too rare for the trial calls. And where NumPy chooses or shuffles
+        whole rows, `random.Random` does something else without any error.
+        """
+        flavour, flavours = self.convention.flavour, []
+        if self._given_flavour or flavour is Flavour.RANDOM_STATE:
             return []
-        flavours = []
         if any(defect.is_mismatch for defect in defects):
             flavours = [Flavour.GENERATOR, Flavour.MIXED, Flavour.RANDOM_STATE]
-        elif any(defect.kind is DefectKind.WRONG_MARGINS for defect in defects):
-            flavours = [Flavour.GENERATOR]  # whose `choice` gives arrays, which add up otherwise
-        others = [self.convention._replace(flavour=flavour) for flavour in flavours]
-        return [
-            other
-            for other in others
-            if other != self.convention and self._fit(other, probes, reader) is _Fit.CLEAN
-        ]
+        elif flavour is not Flavour.GENERATOR and self._noted(probes, reader).used_rows:
+            flavours = [Flavour.GENERATOR]
+        others = [self.convention._replace(flavour=each) for each in flavours if each != flavour]
+        return [other for other in others if self._runs_cleanly(other, probes, reader)]
 
-    def may_mean_random_state(self, probes: Sequence[Arguments], reader: OutputReader) -> bool:
+    def may_mean_random_state(self, probes: Sequence[FreshArguments], reader: OutputReader) -> bool:
         """Whether it calls `randint`, and would also run cleanly if that left out its top."""
         if self._given_flavour or self.convention.flavour not in (Flavour.RANDOM, Flavour.MIXED):
             return False
-        rng = _NotingRandint()
+        legacy = self.convention._replace(flavour=Flavour.RANDOM_STATE)
+        used_randint = self._noted(probes, reader).used_randint
+        return used_randint and self._runs_cleanly(legacy, probes, reader)
+
+    def _noted(self, probes: Sequence[FreshArguments], reader: OutputReader) -> "_Noting":
+        self._runs_cleanly(self.convention, probes, reader, rng := _Noting(self._seed))
+        return rng
+
+    def _runs_cleanly(
+        self,
+        convention: Convention,
+        probes: Sequence[FreshArguments],
+        reader: OutputReader,
+        rng: Rng | None = None,
+    ) -> bool:
         try:
-            fit = self._fit(self.convention, probes, reader, rng)
+            return self._fit(convention, probes, reader, rng) is _Fit.CLEAN
         except OverBudget:
             return False
-        return fit is _Fit.CLEAN and rng.was_asked
 
     def _candidates(self, fits: dict[Convention, _Fit]) -> Iterator[Convention]:
         """In order of preference. `fits` grows as they are tried."""
@@ -193,17 +206,17 @@ class Subject:
     def _fit(
         self,
         convention: Convention,
-        probes: Sequence[Arguments],
+        probes: Sequence[FreshArguments],
         reader: OutputReader,
         rng: Rng | None = None,
     ) -> _Fit:
-        rng, outcomes, deadline = rng or self._reals[convention.flavour], [], None
+        rng, outcomes, watch = rng or self._reals[convention.flavour], [], None
         for arguments in probes:
             outcomes.append(
                 self._watchdog.call(self._call, arguments, reader, rng, convention.arrays)
             )
-            deadline = deadline or process_time() + _PROBE_SECONDS  # the first call may compile
-            if process_time() > deadline:
+            watch = watch or Stopwatch()  # not before, since the first call may compile
+            if watch.seconds() > _PROBE_SECONDS:
                 break
         defects = [outcome for outcome in outcomes if isinstance(outcome, Defect)]
         errors = [
@@ -217,7 +230,7 @@ class Subject:
         return _Fit.ONLY_MISMATCHES if mismatched else _Fit.ONLY_ERRORS
 
     def _call(
-        self, arguments: Arguments, reader: OutputReader, rng: Rng, arrays: bool
+        self, arguments: FreshArguments, reader: OutputReader, rng: Rng, arrays: bool
     ) -> CallOutcome:
         given = map(np.array, arguments()) if arrays else arguments()
         try:
@@ -239,25 +252,23 @@ class Subject:
         return Surroundings(self._chooser, all_sources(), namespace)
 
 
-class _NotingRandint(np.random.RandomState):
-    was_asked = False
+class _Noting(MixedRng):
+    """Notes the calls that would have meant something else to another library."""
 
-    def __init__(self) -> None:
-        super().__init__(0)
-        vars(self)["choice"] = np.random.RandomState(1).choice  # this one's would call `randint`
+    used_randint = used_rows = False
 
-    def randint(self, *arguments: int, **named: int) -> object:  # type: ignore[override]
-        self.was_asked = True
-        return super().randint(*arguments, **named)
+    def randint(self, a: int, b: int) -> int:
+        self.used_randint = True
+        return self._python.randint(a, b)
 
+    def choice(self, a: object, *arguments: object, **named: object) -> object:  # type: ignore[override]
+        chosen = super().choice(a, *arguments, **named)
+        self.used_rows |= isinstance(chosen, list | tuple)
+        return chosen
 
-def _as_function(function: object, parameters: tuple[str, ...]) -> Function:
-    if isinstance(function, str):
-        return load_function(function)
-    if not callable(function):
-        wanted = f"a function ({', '.join(parameters)}, rng) or FILE.py:NAME"
-        raise InputError(f"expected {wanted}, not {shortened(function)}")
-    return function
+    def shuffle(self, x: list[object]) -> None:  # type: ignore[override]
+        self.used_rows |= isinstance(x, np.ndarray) and x.ndim > 1
+        super().shuffle(x)
 
 
 def _as_flavour(name: object) -> Flavour:
@@ -265,35 +276,3 @@ def _as_flavour(name: object) -> Flavour:
     name = name.lower() if isinstance(name, str) else name
     expect_one_of(name, by_name, "kind of rng")
     return by_name[str(name)]
-
-
-def _signature(function: Function) -> inspect.Signature | None:
-    try:
-        return inspect.signature(function)
-    except ValueError:
-        return None
-
-
-def _declared_flavour(function: Function) -> Flavour | None:
-    """RandomState, if the signature says so. Trial calls cannot always tell it from Random."""
-    signature = _signature(function)
-    for parameter in signature.parameters.values() if signature else ():
-        annotation = str(parameter.annotation)
-        if "RandomState" in annotation and "Generator" not in annotation:
-            return Flavour.RANDOM_STATE
-    return None
-
-
-def _takes_rng_by_name(function: Function, parameters: tuple[str, ...]) -> bool:
-    signature = _signature(function)
-    if signature is None:
-        return False
-    own = signature.parameters
-    is_keyword = "rng" in own and own["rng"].kind is inspect.Parameter.KEYWORD_ONLY
-    by_name = is_keyword or "rng" in list(own)[len(parameters) + 1 :]
-    try:
-        signature.bind(*parameters, rng=None) if by_name else signature.bind(*parameters, None)
-    except TypeError:
-        takes, expected = ", ".join(own), ", ".join(parameters)
-        raise InputError(f"the function takes ({takes}), but must take ({expected}, rng)") from None
-    return by_name
