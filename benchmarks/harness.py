@@ -20,7 +20,7 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
-MODULES = ["paper", "truth", "audit_speed"]
+MODULES = ["paper", "truth", "truth_bounds", "audit_speed"]
 LONG_RUN_SECONDS, REPEAT_SECONDS, MOST_REPEATS = 10.0, 1.0, 20
 
 

@@ -128,8 +128,12 @@ def cell_marginals(
     """
     space, law = as_space(rows, cols, bounds, zero_diagonal), law_name(law)
     space.require_tables()
-    method = _by_parts(space, law == UNIFORM) if space.is_bounded else _whole(space, law == UNIFORM)
+    method = marginals_method(space, law == UNIFORM)
     return CellMarginals(space, law, carry_out("finding every cell's law", method))
+
+
+def marginals_method(space: Space, uniform: bool) -> Method[CellLaws]:
+    return _by_parts(space, uniform) if space.is_bounded else _whole(space, uniform)
 
 
 def _whole(space: Space, uniform: bool) -> Method[CellLaws]:

@@ -31,6 +31,7 @@ Sizes = tuple[int, ...]  # for each row, how many columns it takes the rest of
 Deals = dict[int, int]  # what the rows take, packed into one integer, and with what weight
 
 _MOST_ROWS, _MOST_COLUMNS = 7, 40
+_SLOW_PRODUCTS = 2.5  # each is also gathered, stored and freed
 _DEAL_BYTES, _DEAL_STEPS, _ORDER_CALLS = 200, 4, 12
 
 
@@ -45,7 +46,7 @@ def cost(space: Space) -> Cost:
     bits, terms = (m - 1) * (n - 1) * max(space.rows).bit_length(), expansion_terms(m, n)
     products = deals * m + int(min(deals, 10**40) ** 0.75) * terms * m
     seconds = PYTHON_STEP.seconds(deals * _DEAL_STEPS * m + hands * terms * m * n)
-    seconds += product_seconds(products, bits // 2, bits // 3)
+    seconds += product_seconds(products, bits, bits) * _SLOW_PRODUCTS
     seconds += LIBRARY_CALL.seconds(hands * factorial(m - 1) * _ORDER_CALLS)
     return Cost(deals * _DEAL_BYTES // m, seconds)
 

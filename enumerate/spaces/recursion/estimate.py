@@ -29,7 +29,9 @@ class GraphSize(NamedTuple):
 def graph_size(schedule: Schedule) -> GraphSize:
     n, m = schedule.bounds.shape
     steps = np.unique(np.linspace(1, n - 1, _STEPS_SAMPLED).round().astype(np.int64))
-    sampled = np.clip(_states(schedule, steps), 1, NEVER)
+    # A pivot is the least needy of its twins, which leaves the others fewer ways to be.
+    twins = np.bincount(schedule.leaders[0, schedule.pivots[schedule.pivots >= 0]]).max(initial=0)
+    sampled = np.clip(_states(schedule, steps) / max(1, twins / 4), 1, NEVER)
     states = np.exp(np.interp(np.arange(n + 1), [0, *steps, n], np.log([1, *sampled, 1])))
     turns = np.bincount([turn.step for turn in schedule.turns], minlength=n)
 

@@ -28,7 +28,7 @@ from tablelaw.runtime.short_loops import loop_for, loop_helper
 
 _LIMB_BITS = 32
 _LIMB_MASK = 2**_LIMB_BITS - 1
-_LAYER_CALLS, _EDGE_STEPS = 15, 2  # of a sum over one layer, in arrays of objects
+_LAYER_CALLS, _EDGE_STEPS = 15, 3  # of a sum over one layer, in arrays of objects
 
 
 @loop_helper
