@@ -1,10 +1,10 @@
 """Random paths through the graph of partial tables, each as likely as its tables together.
 
-For the uniform law no long number is needed. Give each node a weight W = M·2^E, with M short, that
-is at least the sum of its edges' ways times their children's weights: each edge gets its share in
-units of 2^E, rounded up, and M is the number of these slots. A walk picks a slot. In an edge's last
-slot it goes on only with the chance that the rounding left, and otherwise starts again. So it
-takes each edge with chance ways·W(child)/W(node), and makes each table with chance 1/W(root).
+For the uniform law no count is needed. Give each node a weight W = M·2^E, with M short, that is
+more than the sum of its edges' ways times their children's weights. Each edge gets its share in
+units of 2^E, rounded down, and one more; M is the number of these slots. A walk picks a slot. In an
+edge's last slot it goes on only with the chance that the rounding lost, and otherwise starts again.
+So it takes each edge with chance ways·W(child)/W(node), and makes each table with chance 1/W(root).
 """
 
 from math import frexp
@@ -14,7 +14,8 @@ from gmpy2 import mpz
 
 from tablelaw.enumerate.spaces.recursion.graph import MOST_LINES, Recursion
 from tablelaw.enumerate.spaces.recursion.layers import FIRST, HALF_WORD, LEAST, PLACE, RUN, WORK
-from tablelaw.enumerate.spaces.recursion.paths import edges_of, masses_below, ways_to_choose
+from tablelaw.enumerate.spaces.recursion.paths import edges_of, masses_below
+from tablelaw.enumerate.spaces.recursion.schedule import WAY_BITS, WAY_MASK
 from tablelaw.enumerate.spaces.words import HalfWordArray, WordArray
 from tablelaw.runtime.budget import require
 from tablelaw.runtime.costs import COMPILED_STEP, NEVER, Cost
@@ -25,13 +26,12 @@ from tablelaw.truth.drawing import RandomWords, long_integers, uniform_below, wi
 # A move gives an AMOUNT to some ROWS: the first position times MOST_LINES, plus their number.
 # An edge also has its LOWEST slot, and its child's first edge and number of slots.
 ROWS, AMOUNT, _LOWEST, _CHILD, _SLOTS = range(5)
-_REMAINDER, _SHIFT = range(2)  # the last slot's chance is remainder / 2^shift, or 1 if that is 0
 _ENTRY, _MANTISSA, _EXPONENT = range(3)  # of a node: its first edge, M and E
 _EDGE, _BOUND, _MOVES, _FETCHED = range(4)  # of a walk; the last is read only to fill the cache
 
 SLOT_BITS = 26
 _SIDE_BY_SIDE = 32
-_EDGE_BYTES, _EDGE_STEPS, _WALK_STEPS = 36, 40, 15
+_EDGE_BYTES, _EDGE_STEPS, _WALK_STEPS = 24, 40, 15
 _CHUNK_BITS = 16
 
 
@@ -48,14 +48,15 @@ class UniformPaths:
         layers, self.longest = list(recursion.layers()), recursion.size.layers
         most = sum(len(layer.children) for layer in layers)
         require(WORK, most * _EDGE_BYTES if most <= HALF_WORD else NEVER)
-        self.edges, self.chances = np.empty((most + 2, 5), np.int32), np.empty((most, 2), np.int64)
+        self.edges, self.shifts = np.empty((most + 2, 5), np.int32), np.empty(most, np.int32)
+        self.ways = recursion.schedule.ways
         share = loop_for(share_slots, COMPILED_STEP.seconds(most * _EDGE_STEPS))
         weights, written = np.array([[-1, 1, 0]]), 0
         for _ in track(range(len(layers)), "weighing partial tables", len(layers)):
             nodes, children, _ = layers.pop()
             below, weights = weights, np.zeros((len(nodes) - 1, 3), np.int64)
-            given = (nodes, children, recursion.schedule.binomials, below, SLOT_BITS)
-            written = share(*given, weights, self.edges, self.chances, written)
+            given = (nodes, children, self.ways, below, SLOT_BITS)
+            written = share(*given, weights, self.edges, self.shifts, written)
         self.root = weights[0]
 
     def draw(self, generator: np.random.Generator, size: int) -> HalfWordArray:
@@ -65,20 +66,37 @@ class UniformPaths:
             generator,
             size,
             self.longest,
-            lambda done, words: walk(self.root, self.edges, self.chances, words, paths[done:]),
+            lambda done, words: walk(
+                self.root, self.edges, self.shifts, self.ways, words, paths[done:]
+            ),
         )
         return paths
+
+
+@loop_helper
+def _bits(ways: WordArray, run: int, amount: int, factor: int, lowest: int, width: int) -> int:
+    """Up to 31 bits, from the `lowest`, of an edge's ways times a short factor."""
+    chosen = amount if run > 1 else 0
+    found = carry = 0
+    for k in range(ways[run, chosen, 0] + 1):
+        if k < ways[run, chosen, 0]:
+            carry += ways[run, chosen, k + 1] * factor
+        place = WAY_BITS * k - lowest
+        if -WAY_BITS < place < width:
+            found |= (carry & WAY_MASK) << max(place, 0) >> max(-place, 0)
+        carry >>= WAY_BITS
+    return found & (1 << width) - 1
 
 
 def share_slots(
     nodes: HalfWordArray,
     children: HalfWordArray,
-    binomials: WordArray,
+    ways: WordArray,
     below: WordArray,
     bits: int,
     weights: WordArray,
     edges: HalfWordArray,
-    chances: WordArray,
+    shifts: HalfWordArray,
     written: int,
 ) -> int:
     """Weigh one layer's nodes, and write their live edges, those with the highest slots first.
@@ -89,9 +107,11 @@ def share_slots(
         first, stop, run = nodes[node, FIRST], nodes[node + 1, FIRST], nodes[node, RUN]
         offset, top, live, last = nodes[node, LEAST] - first, -HALF_WORD, 0, 0
         for edge in range(first, stop):
-            mass = ways_to_choose(binomials, run, offset + edge) * below[children[edge], _MANTISSA]
-            if mass:
-                top = max(top, frexp(float(mass))[1] + below[children[edge], _EXPONENT])
+            child, chosen = children[edge], offset + edge if run > 1 else 0
+            if below[child, _MANTISSA]:
+                limbs = ways[run, chosen, 0]
+                leading = frexp(float((ways[run, chosen, limbs] + 1) * below[child, _MANTISSA]))[1]
+                top = max(top, leading + WAY_BITS * (limbs - 1) + below[child, _EXPONENT])
                 live, last = live + 1, edge
         if live == 1 and offset + last == 0:  # nothing is given, and there is no choice
             for k in range(3):
@@ -99,21 +119,14 @@ def share_slots(
             continue
         exponent, slots, at = top - max(1, bits - frexp(float(live))[1]), 0, written + live
         for edge in range(first, stop):
-            child = children[edge]
-            mass = ways_to_choose(binomials, run, offset + edge) * below[child, _MANTISSA]
-            if not mass:
-                continue
-            shift, at = exponent - below[child, _EXPONENT], at - 1
-            whole = mass << -shift if shift < 0 else mass >> min(shift, 62)
-            remainder = mass - (whole << min(shift, 62)) if shift > 0 else 0
-            edges[at, ROWS], edges[at, AMOUNT] = (
-                nodes[node, PLACE] * MOST_LINES + run,
-                offset + edge,
-            )
-            edges[at, _LOWEST], edges[at, _CHILD] = slots, below[child, _ENTRY]
-            edges[at, _SLOTS] = below[child, _MANTISSA]
-            chances[at, _REMAINDER], chances[at, _SHIFT] = remainder, shift
-            slots += whole + int(remainder > 0)
+            child, amount = children[edge], offset + edge
+            if below[child, _MANTISSA]:
+                at -= 1
+                edges[at, ROWS], edges[at, AMOUNT] = nodes[node, PLACE] * MOST_LINES + run, amount
+                edges[at, _LOWEST], edges[at, _CHILD] = slots, below[child, _ENTRY]
+                edges[at, _SLOTS] = below[child, _MANTISSA]
+                shifts[at] = shift = exponent - below[child, _EXPONENT]
+                slots += _bits(ways, run, amount, below[child, _MANTISSA], shift, WAY_BITS) + 1
         weights[node, _ENTRY], weights[node, _MANTISSA] = written, slots
         weights[node, _EXPONENT] = exponent
         written += live
@@ -121,22 +134,25 @@ def share_slots(
 
 
 @loop_helper
-def _happens(words: RandomWords, used: int, remainder: int, shift: int) -> tuple[bool, int]:
-    """Whether `shift` random bits are below `remainder`, comparing a few at a time from the top."""
+def _goes_on(
+    words: RandomWords, used: int, ways: WordArray, edges: HalfWordArray, edge: int, shift: int
+) -> tuple[bool, int]:
+    """Whether `shift` random bits are below those that the edge's share lost, from the top down."""
+    run, amount, factor = edges[edge, ROWS] % MOST_LINES, edges[edge, AMOUNT], edges[edge, _SLOTS]
     while shift > 0:
-        width = min(shift, _CHUNK_BITS)
-        shift -= width
-        drawn, used = uniform_below(words, used, 1 << width)
-        digits = remainder >> min(shift, 62) & (1 << width) - 1
-        if drawn != digits:
-            return drawn < digits, used
+        shift -= _CHUNK_BITS
+        drawn, used = uniform_below(words, used, 1 << _CHUNK_BITS)
+        lost = _bits(ways, run, amount, factor, shift, _CHUNK_BITS)
+        if drawn != lost:
+            return drawn < lost, used
     return False, used
 
 
 def walk_slots(
     root: WordArray,
     edges: HalfWordArray,
-    chances: WordArray,
+    shifts: HalfWordArray,
+    ways: WordArray,
     words: RandomWords,
     paths: HalfWordArray,
 ) -> tuple[int, int]:
@@ -163,10 +179,8 @@ def walk_slots(
                     slots = edges[np.uint64(edge), _LOWEST]
                     edge += 1
                 at, going = np.uint64(edge), True
-                if slot == slots - 1 and chances[at, _REMAINDER]:
-                    going, used = _happens(
-                        words, used, chances[at, _REMAINDER], chances[at, _SHIFT]
-                    )
+                if slot == slots - 1:
+                    going, used = _goes_on(words, used, ways, edges, edge, int(shifts[at]))
                 if not going:
                     walks[w, _EDGE], walks[w, _BOUND] = root[_ENTRY], root[_MANTISSA]
                     walks[w, _MOVES] = 0

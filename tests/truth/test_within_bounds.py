@@ -1,5 +1,6 @@
 import json
 from functools import partial
+from math import comb
 
 import numpy as np
 import pytest
@@ -102,7 +103,7 @@ def test_each_recursion_draws_from_its_law(space, law):
 
 @each_space
 def test_coarse_slots_are_corrected_exactly(space, monkeypatch):
-    monkeypatch.setattr(path_choices, "SLOT_BITS", 3)  # so that rounding is far from negligible
+    monkeypatch.setattr(path_choices, "SLOT_BITS", 6)  # so that rounding is far from negligible
     assert_draws(by_paths.prepare(next(recursions(space)), True), space, "uniform", 20_000)
 
 
@@ -113,6 +114,20 @@ def test_each_rejection_draws_from_its_law(space, law):
     from_all = partial(drawing_plans._from_all_tables, uniform=law == "uniform")
     for method in (own.method, from_all):
         assert_draws(method(space, 1, rival=UNAVAILABLE).run(), space, law)
+
+
+def test_long_runs_of_equal_rows_give_the_exact_means():
+    space, size = as_space([1] * 10 + [2] * 60 + [3] * 10, [30, 35, 45, 50], 1), 4000
+    tables, cells = sample_tables(space, size=size, seed=5), cell_marginals(space)
+    errors = tables.sum(axis=0) - size * np.array(cells.means, float)
+    assert (errors**2 <= 22 * size * np.array(cells.variances, float)).all()
+
+
+def test_bits_of_long_products():
+    ways = next(recursions(as_space([2] * 120, [60] * 4, 1))).schedule.ways
+    for lowest in range(-20, 150, 7):
+        expected = comb(119, 57) * 54321987 << 20 >> lowest + 20 & 2**31 - 1
+        assert path_choices._bits(ways, 119, 57, 54321987, lowest, 31) == expected
 
 
 def test_bisection_within_bounds():

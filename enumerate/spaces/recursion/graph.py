@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import log
 
 from tablelaw.enumerate.spaces.recursion.conjugate import conjugate_layers
 from tablelaw.enumerate.spaces.recursion.estimate import GraphSize, graph_size
@@ -61,12 +62,17 @@ def within_reach(space: Space) -> bool:
     return space.total < MOST_TOTAL and space.cells <= _MOST_CELLS and max(space.shape) < MOST_LINES
 
 
+def _vectors(space: Space) -> float:
+    """The logarithm of a crude count of the sorted needs."""
+    return sum(log(1 + row / k) for k, row in enumerate(sorted(space.rows, reverse=True), 1))
+
+
 def recursions(space: Space) -> Iterator[Recursion]:
     """The ways through a space with positive margins, the likeliest to be small first."""
     if not within_reach(space):
         return
     ways = [(False, space), (True, space.transposed())]
-    ways.sort(key=lambda way: len(way[1].rows) * max(way[1].rows))
+    ways.sort(key=lambda way: _vectors(way[1]))
     if ways[0][1] == ways[1][1]:
         ways.pop()
     orders = [column_orders(turned) for _, turned in ways]

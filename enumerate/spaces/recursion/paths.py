@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpz
-from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.methods import Method
 from tablelaw.enumerate.spaces.recursion.graph import Recursion, recursions
@@ -19,80 +18,82 @@ from tablelaw.enumerate.spaces.recursion.layers import (
     RUN,
     Layer,
 )
+from tablelaw.enumerate.spaces.recursion.schedule import WAY_BITS, WAY_MASK
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.enumerate.spaces.words import HalfWordArray, WordArray
 from tablelaw.exact.arrays import Indices, Integers, sum_by
 from tablelaw.runtime.costs import COMPILED_STEP, LIBRARY_CALL, PYTHON_STEP, Cost
 from tablelaw.runtime.progress import track
-from tablelaw.runtime.short_loops import loop_for, loop_helper
+from tablelaw.runtime.short_loops import loop_for
 
-_LIMB_BITS = 32
-_LIMB_MASK = 2**_LIMB_BITS - 1
 _LAYER_CALLS, _EDGE_STEPS = 15, 3  # of a sum over one layer, in arrays of objects
-
-
-@loop_helper
-def ways_to_choose(binomials: WordArray, run: int, amount: int) -> int:
-    """The partial tables that an edge stands for."""
-    return binomials[run, amount] if run > 1 else 1
 
 
 def counts_by_recursion(space: Space) -> Iterator[Method[int]]:
     for recursion in recursions(space):
         (memory, seconds), size = recursion.building, recursion.size
-        limbs = size.bits / _LIMB_BITS / 2 + 2  # halfway through
+        limbs = size.bits / WAY_BITS / 2 + 2  # halfway through
         cost = Cost(memory + 8 * limbs * size.widest, seconds + _adding_seconds(recursion))
         yield Method(cost, partial(count_paths, recursion))
 
 
 def _adding_seconds(recursion: Recursion) -> float:
-    return COMPILED_STEP.seconds(recursion.size.edges * (5 + recursion.size.bits / _LIMB_BITS / 2))
+    schedule, size = recursion.schedule, recursion.size
+    # A turn's rows are about a third of all, if they go by need.
+    run = min(len(schedule.rows) // 3, 3 * int(schedule.cols.max())) if schedule.by_need else 1
+    limbs = (1 + run // WAY_BITS) * size.bits / WAY_BITS / 2
+    return COMPILED_STEP.seconds(size.edges * (5 + limbs))
 
 
 def count_paths(recursion: Recursion) -> int:
     """Forwards, so that only two layers are held at a time."""
-    counts, limbs, binomials = np.ones((1, 1), np.uint32), 1, recursion.schedule.binomials
+    counts, limbs, ways = np.ones((1, 1), np.int32), 1, recursion.schedule.ways
     add_along = loop_for(_add_along, _adding_seconds(recursion))
     for layer in recursion.layers():
-        following, longest, at = np.zeros((layer.following, limbs + 2), np.uint32), 1, 0
+        spare = int(ways[layer.nodes[:-1, RUN].max(initial=0), :, 0].max()) + 1
+        following, longest, at = np.zeros((layer.following, limbs + spare), np.int32), 1, 0
         while at < len(counts):
-            at, used = add_along(
-                layer.nodes, layer.children, at, binomials, counts, limbs, following
-            )
+            at, used = add_along(layer.nodes, layer.children, at, ways, counts, limbs, following)
             longest = max(longest, used)
         counts, limbs = following, longest
-    return int.from_bytes(counts.astype("<u4").tobytes(), "little")
+    return sum(int(limb) << WAY_BITS * k for k, limb in enumerate(counts.ravel()))
 
 
 def _add_along(
     nodes: HalfWordArray,
     children: HalfWordArray,
     start: int,
-    binomials: WordArray,
-    counts: NDArray[np.uint32],
+    ways: WordArray,
+    counts: HalfWordArray,
     limbs: int,
-    following: NDArray[np.uint32],
+    following: HalfWordArray,
 ) -> tuple[int, int]:
     """Add each count to its children's. Gives the node to go on from, and the most limbs used."""
-    used, length = limbs, np.uint64(limbs)
-    for node in range(np.uint64(start), np.uint64(len(counts))):
-        first = nodes[node, FIRST]
+    used = 1
+    for node in range(start, len(counts)):
+        at, first, run = np.uint64(node), nodes[node, FIRST], np.uint64(nodes[node, RUN])
         if first - nodes[start, FIRST] > EDGES_PER_CALL:
-            return int(np.int64(node)), used
-        for edge in range(first, nodes[np.int64(node) + 1, FIRST]):
-            weight = ways_to_choose(binomials, nodes[node, RUN], nodes[node, LEAST] + edge - first)
-            child, carry = np.uint64(children[edge]), np.int64(0)
-            for k in range(length):
-                carry += np.int64(counts[node, k]) * weight + np.int64(following[child, k])
-                following[child, k] = carry & _LIMB_MASK
-                carry >>= _LIMB_BITS
-            top = limbs
-            while carry:
-                carry += np.int64(following[child, top])
-                following[child, top] = carry & _LIMB_MASK
-                carry >>= _LIMB_BITS
-                top += 1
-            used = max(used, top)
+            return node, used
+        length = limbs
+        while length > 1 and not counts[at, np.uint64(length - 1)]:
+            length -= 1
+        for edge in range(first, nodes[node + 1, FIRST]):
+            chosen = np.uint64(nodes[at, LEAST] + edge - first if run > 1 else 0)
+            child = np.uint64(children[np.uint64(edge)])
+            for shift in range(ways[run, chosen, 0]):
+                weight, carry = ways[run, chosen, np.uint64(shift + 1)], np.int64(0)
+                for k in range(length):
+                    place = np.uint64(shift + k)
+                    carry += counts[at, np.uint64(k)] * weight + following[child, place]
+                    following[child, place] = carry & WAY_MASK
+                    carry >>= WAY_BITS
+                top = shift + length
+                while carry:
+                    carry += following[child, np.uint64(top)]
+                    following[child, np.uint64(top)] = carry & WAY_MASK
+                    carry >>= WAY_BITS
+                    top += 1
+                used = max(used, top)
     return len(counts), used
 
 
@@ -104,13 +105,13 @@ class Edges(NamedTuple):
     weights: Integers
 
 
-def edges_of(layer: Layer, binomials: WordArray, uniform: bool) -> Edges:
+def edges_of(layer: Layer, binomials: Integers, uniform: bool) -> Edges:
     """A hypergeometric mass is the product of the rows' multinomial coefficients."""
     nodes = layer.nodes.astype(np.int64)
     parents = np.repeat(np.arange(len(nodes) - 1), np.diff(nodes[:, FIRST]))
     amounts = np.arange(len(parents)) + (nodes[:, LEAST] - nodes[:, FIRST])[parents]
     runs = nodes[parents, RUN]
-    weights = binomials[runs, amounts * (runs > 1)].astype(object)
+    weights = binomials[runs, amounts * (runs > 1)]
     if not uniform and len(parents):
         span = int(amounts.max()) + 1
         codes = (nodes[parents, NEED] * span + amounts) * 2 + (runs > 1)
@@ -127,7 +128,7 @@ def _units(need: int, amount: int, one_each: bool) -> int:
     return mpz(need) ** amount if one_each else mpz(comb(need, amount))
 
 
-def masses_below(layers: list[Layer], binomials: WordArray, uniform: bool) -> list[Integers]:
+def masses_below(layers: list[Layer], binomials: Integers, uniform: bool) -> list[Integers]:
     """For each layer and the end, the total weight of the paths from each node."""
     masses: list[Integers] = [np.full(1, mpz(1), object)]
     for layer in track(layers[::-1], "weighing partial tables", len(layers)):

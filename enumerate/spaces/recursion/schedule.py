@@ -7,21 +7,23 @@ be exchanged together with their partner columns, provided that those have equal
 Rows sit at *positions*, arranged so that each such group is always contiguous. Columns are *steps*.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.enumerate.spaces.words import WordArray
+from tablelaw.exact.arrays import Integers
 
-MOST_WAYS = 2**28  # to choose among rows that are decided at once
-_LONGEST_RUN = 30  # so many rows are never too many
+_MOST_BINOMIALS = 400_000  # in the table of ways to choose among rows that take a turn together
 _MOST_NEEDS_PER_ROW = 5  # beyond this, a turn for each need is slower than a turn for each row
 MOST_TOTAL = 2**30  # needs are half words
 ANY_NEED = -1
+WAY_BITS = 31  # of a limb, so that a product of two, with carries, fits in a word
+WAY_MASK = 2**WAY_BITS - 1
 
 
 class Turn(NamedTuple):
@@ -101,29 +103,33 @@ class Schedule:
     @cached_property
     def by_need(self) -> bool:
         """Whether these are plain 0-1 matrices, in which all rows with one need take one turn."""
-        m = len(self.rows)
-        if self.bounds.max() > 1 or self.leaders[0].any() or self.bounds.min() == 0:
-            return False
-        if self.rows[-1] > _MOST_NEEDS_PER_ROW * m:
-            return False
-        longest = np.bincount(self.rows).max() + self.totals[0] - self.totals[:-1]
-        pairs = set(
-            zip(
-                longest.clip(0, np.minimum(self.totals[:-1], m)).tolist(),
-                self.cols.tolist(),
-                strict=True,
-            )
-        )
-        return all(comb(run, min(col, run // 2)) <= MOST_WAYS for run, col in pairs)
+        plain = not self.leaders[0].any() and (self.bounds == 1).all()
+        few_needs = self.rows[-1] <= _MOST_NEEDS_PER_ROW * len(self.rows)
+        return bool(plain and few_needs and self._longest_run > 1)
 
     @cached_property
-    def binomials(self) -> WordArray:
+    def _longest_run(self) -> int:
+        m = len(self.rows)
+        return m if (self.bounds == 1).any() and m * self.cols.max() <= _MOST_BINOMIALS else 1
+
+    @cached_property
+    def ways(self) -> WordArray:
+        """`binomials` along a further axis: how many limbs each has, then those from the lowest."""
+        numbers, limbs = self.binomials, []
+        lengths = np.zeros(numbers.shape, np.int64)
+        while (left := numbers > 0).any():
+            limbs.append((numbers & WAY_MASK).astype(np.int64))
+            lengths, numbers = lengths + left, numbers >> WAY_BITS
+        return np.stack([lengths, *limbs], axis=-1)
+
+    @cached_property
+    def binomials(self) -> Integers:
         """At [a, k], the ways to choose k rows of a, wherever a turn can ask for that."""
-        longest = len(self.rows) if self.by_need else min(len(self.rows), _LONGEST_RUN)
-        table = np.zeros((longest + 1, min(longest, self.cols.max()) + 1), np.int64)
+        longest = self._longest_run
+        table: Integers = np.zeros((longest + 1, min(longest, self.cols.max()) + 1), object)
         table[:, 0] = 1
         for k in range(1, table.shape[1]):
-            table[1:, k] = np.minimum(table[:-1, k - 1].cumsum(), MOST_WAYS + 1)
+            table[1:, k] = table[:-1, k - 1].cumsum()
         return table
 
     @cached_property
@@ -145,8 +151,8 @@ class Schedule:
         leaders, bounds = self.leaders[step].tolist(), self.bounds[step].tolist()
         start = 0
         while start < len(leaders):
-            stop = start + leaders[start : start + _LONGEST_RUN].count(leaders[start])
-            if bounds[start] == 1 and most[stop - 1] < stop - start:
+            stop = bisect_right(leaders, start)
+            if bounds[start] == 1 and most[stop - 1] < min(stop - start, self._longest_run):
                 yield from (Turn(step, start, stop, v) for v in range(1, most[stop - 1] + 1))
             elif bounds[start]:
                 yield from (Turn(step, p, p + 1, ANY_NEED) for p in range(start, stop))
