@@ -55,9 +55,8 @@ def jobs(seed: int) -> Iterator[tuple[str, Cost, Callable[[], object]]]:
 
 
 def main() -> None:
-    print(
-        "| work | estimated s | CPU s | estimated MiB | MiB in Python and NumPy |\n|---|---|---|---|---|"
-    )
+    print("| work | estimated s | CPU s | estimated MiB | traced MiB |")
+    print("|---|---|---|---|---|")
     for name, cost, work in jobs(int(sys.argv[1]) if sys.argv[1:] else 0):
         afresh(work)  # which also loads whatever it needs
         start = process_time()

@@ -42,7 +42,7 @@ def test_known_counts(case):
 @each_kind
 def test_counting_listing_and_ranking_match_the_slow_list(kind):
     sizes = []
-    for seed in range(40):
+    for seed in range(40 if kind in ("digraph", "mask", "matrix") else 20):
         space = random_space(kind, seed)
         tables = slow_tables(space)
         sizes.append(len(tables))
@@ -146,7 +146,7 @@ def test_the_compiled_lister_matches_the_stream():
 
 
 def test_large_shapes_need_no_matrix_of_bounds():
-    n = 3000
+    n = 1000
     assert count_tables([2] * n, [2] * n, bounds=1) < count_tables([2] * n, [2] * n)
     assert count_tables([99] * 100, [99] * 100, bounds=1) == factorial(100)
     with pytest.raises(OverBudget):

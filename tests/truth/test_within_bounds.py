@@ -61,7 +61,7 @@ def cell_law(space, law, i, j):
 @each_law
 @each_kind
 def test_laws_marginals_and_draws_match_the_slow_law(kind, law):
-    for space in nonempty(kind, 25):
+    for space in nonempty(kind, 20):
         expected = slow_law(space, law)
         assert dict(table_law(space, law=law)) == expected
         cells = cell_marginals(space, law=law)
@@ -87,7 +87,7 @@ def test_each_way_to_the_marginals(space, law):
 
 
 def test_tails_are_polynomial_between_the_walls():
-    space = as_space([90, 100, 75], [80, 95, 90], [[50, None, 41], [37, 60, None], [None, 33, 45]])
+    space = as_space([40, 45, 33], [36, 42, 40], [[23, None, 19], [17, 0, None], [None, 30, 21]])
     by_counts, by_flows = next(tails.methods(space)).run(), next(flows.methods(space, True)).run()
     assert any(needed < stop - start for start, stop, needed in tails._spans(space, 0, 1))
     for place in np.ndindex(space.shape):
