@@ -100,7 +100,7 @@ def check_claims(
 
 
 def _certify(folder: Path, found: CheckReport, instance: Instance) -> None:
-    flowed = any(result.id == "lemma-4.2/flow" and result.cases for result in found)
+    flowed = any(r.id == "lemma-4.2/flow" and r.stand_in for r in found)
     accuracy = paper_values(instance.margins, found.accuracy, found.parameters).k
     known = flow_witnesses(instance) if flowed else {}
     write_certificate(folder, instance.margins, accuracy, found.to_json(), known)

@@ -109,7 +109,7 @@ class Certificate:
         else:
             demand(value is None and bound is None, "it has no figure to state")
         verdict = _verdict(result["id"], found, shown, self.instance)
-        demand(result["verdict"] == verdict, f"its verdict is {verdict}")
+        demand(result["verdict"] == verdict, f"it says {result['verdict']!r} for {verdict!r}")
         _confirm_quotes(result["summary"], self.instance, value)
         if result["id"] == "final" and "log2_tv" in self.saved:
             ends = zip(self.saved["log2_tv"], Span.of(value or 0), strict=True)

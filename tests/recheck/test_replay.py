@@ -28,6 +28,7 @@ RUNS = {
     "paper, two free cells": (None, [HUGE, 2 * HUGE], [HUGE] * 3, {"paper": True}),
     "claims": (PARTS, [1, 3], [2, 2], {"settings": SHORT | {"U": 3}, "effort": 5}),
     "claims, a block": (PARTS, [1, 3, 3], [3, 4], {"settings": SHORT, "effort": 5}),
+    "claims, no small cell": (PARTS, [3, 2], [2, 3], {"settings": SHORT, "effort": 5}),
     "claims, a path of states": (PARTS, [3], [1, 2], {"effort": 5}),
     "claims, wide margins": (["lemma-2.2"], [10**5, 10**5], [10**5, 10**5], {}),
     "claims, paper": (PARTS, [1, HUGE, HUGE], [HUGE, HUGE + 1], {"paper": True}),
