@@ -87,9 +87,15 @@ def editor_page(groups: Groups, parts: Sequence[Part], jobs: int, alterations: A
     for id, own in claims.items():
         lines.append(f'<h2 id="{escape(id)}">{escape(_title(id))}</h2>')
         lines += [_article(part, groups[part.id]) for part in own]
-    if skipped := [part.id for claim in CLAIMS for part in claim.parts if part.id not in groups]:
+    if skipped := list(_skipped(groups)):
         lines.append(f"<h2>Not part of this run</h2><p>{escape(', '.join(skipped))}</p>")
     return "\n".join([*lines, "</body></html>\n"])
+
+
+def _skipped(groups: Groups) -> Iterator[str]:
+    for claim in CLAIMS:
+        left = [part.id for part in claim.parts if part.id not in groups]
+        yield from [claim.id] if len(left) == len(claim.parts) else left
 
 
 def _title(id: str) -> str:
@@ -110,7 +116,7 @@ def _overview(claims: dict[str, list[Part]], groups: Groups) -> Iterator[str]:
     for id, parts in claims.items():
         standings = Counter(_standing(groups[part.id]) for part in parts)
         badges = (_badge(v, f"{standings[v]} × ") for v in _PRECEDENCE if standings[v])
-        at_papers = sum(any(map(_held_at_papers, groups[part.id])) for part in parts)
+        at_papers = sum(_held_at_papers(groups[part.id]) for part in parts)
         yield f'<tr><td><a href="#{escape(id)}">{escape(_title(id))}</a></td>'
         yield f"<td>{' '.join(badges)}</td><td>{at_papers} of {len(parts)}</td></tr>"
     yield "</table></div>"
@@ -128,8 +134,9 @@ def _at_papers(result: Result) -> bool:
     return paper_values(margins, accuracy, own).are_the_papers(own)
 
 
-def _held_at_papers(result: Result) -> bool:
-    return result.verdict is Verdict.HOLDS and _at_papers(result)
+def _held_at_papers(results: list[Result]) -> bool:
+    held = (result for result in results if result.verdict is Verdict.HOLDS)
+    return _standing(results) is not Verdict.FAILS and any(map(_at_papers, held))
 
 
 def _article(part: Part, results: list[Result]) -> str:

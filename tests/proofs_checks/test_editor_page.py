@@ -36,7 +36,7 @@ def test_a_sweep_s_page_stands_alone_and_its_commands_run(cli, tmp_path):
         assert (
             part.statement in shown
             if part.claim in ("lemma-4.2", "theorem-4.3")
-            else part.id in left
+            else part.claim in left
         )
     for words in ("Best evidence", "Tightest slack", "Vacuous on", "cases were tried"):
         assert words in shown
@@ -57,6 +57,7 @@ def test_a_failure_leads_and_users_text_stays_text(tmp_path):
     assert "<script>alert(1)</script> & so on" in page.text
     assert "Counterexample1 case on (2);(2)" in page.text
     assert "Best evidence" not in page.text
+    assert "1 × fails0 of 1" in page.text.replace("\n", "")
 
 
 def test_a_page_says_whose_values_and_whose_algorithm_it_shows(tmp_path):
