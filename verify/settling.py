@@ -10,7 +10,6 @@ from tablelaw.enumerate.spaces.margins import Table
 from tablelaw.exact.distribution import excess
 from tablelaw.exact.numbers import Rational
 from tablelaw.laws.law import Law
-from tablelaw.markov.limits import Limit
 from tablelaw.verify.dense_law import listed_tables
 from tablelaw.verify.kernels import SmallChain
 
@@ -19,7 +18,9 @@ class Settling:
     """Of Q with the completion laws `draws`, or of P if there are none. All of it is exact."""
 
     def __init__(self, chain: SmallChain, q_s: int, draws: Sequence[Law] | None = None) -> None:
-        self.chain, self.graph, self.draws = chain, chain.graph, draws
+        from tablelaw.markov.limits import Limit  # which loads SciPy and networkx
+
+        self.graph, self.draws = chain.graph, draws
         self.kernel = chain.implemented_kernel(q_s, draws) if draws else chain.ideal_kernel(q_s)
         self.pi = [mpq(weight, self.graph.total_mass) for weight in self.graph.weights]
         self.limit = Limit(self.kernel, self.graph.states.start, self.pi)

@@ -30,6 +30,7 @@ from tablelaw.exact.enclosure import Ball, ball, precise, two_to
 from tablelaw.exact.numbers import approximate, lg
 from tablelaw.laws.law import Law
 from tablelaw.markov.mixing_bounds import ceiling, trials_for
+from tablelaw.runtime.blas import one_thread
 from tablelaw.runtime.budget import Budget, budget, current_budget, fits, require
 from tablelaw.runtime.errors import OverBudget, ParameterError
 from tablelaw.sampler.algorithm import Algorithm
@@ -174,7 +175,7 @@ class Tuner:
             return ExactStages(self.small_chain, self.constants)
         safe = ExactStages(self.small_chain, self._safe())
         try:
-            with quickly():
+            with quickly(), one_thread():
                 return self._lean(safe) or safe
         except OverBudget:
             return safe

@@ -12,6 +12,8 @@ from tablelaw.markov.lumping import PRIME, Operator
 from tablelaw.runtime.costs import Cost, product_seconds
 from tablelaw.runtime.progress import track
 
+_MOST_FOR_A_CHARPOLY = 64  # states
+
 
 def _probe(size: int) -> np.typing.NDArray[np.int64]:
     return np.random.default_rng(1).integers(PRIME, size=size)
@@ -53,20 +55,25 @@ def power_by_krylov(
     generator: Operator, start: int, degree: int, multiple: int, steps: int
 ) -> Integers | None:
     """(multiple·I + generator)^steps on the unit vector `start`; None if `degree` was too low."""
-    vector = integers(np.arange(generator.size) == start)
-    probe = integers(_probe(generator.size))
-    basis, sequence = [], []
-    for power in track(range(2 * degree), "finding a recurrence", 2 * degree):
+    # With long entries and few states, the characteristic polynomial is the quicker to find.
+    is_full = degree == generator.size <= _MOST_FOR_A_CHARPOLY
+    vector, probe = integers(np.arange(generator.size) == start), integers(_probe(generator.size))
+    basis, sequence = [vector], [probe @ vector]
+    products = degree if is_full else 2 * degree - 1
+    for power in track(range(1, products + 1), "finding a recurrence", products):
+        vector = generator(vector)
+        sequence.append(probe @ vector)
         if power <= degree:
             basis.append(vector)
-        sequence.append(probe @ vector)
-        vector = generator(vector)
-    radius = np.add.reduceat(abs(generator.entries), generator.starts).max()
-    relation = _lift(sequence, degree, limit=2 * (1 + radius) ** degree)
     krylov = np.array(basis)
-    if relation is None or (relation @ krylov).any():
-        return None
-
+    if is_full:
+        relation = integers(map(int, generator.dense().charpoly().coeffs()))
+    else:
+        radius = np.add.reduceat(abs(generator.entries), generator.starts).max()
+        lifted = _lift(sequence, degree, limit=2 * (1 + radius) ** degree)
+        if lifted is None or (lifted @ krylov).any():
+            return None
+        relation = lifted
     return long_product(_power_modulo(relation, multiple, steps), krylov[:degree])
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from gmpy2 import mpz, prev_prime
 
 from tablelaw.exact.arrays import Floats, Integers, integers
+from tablelaw.runtime.blas import one_thread
 from tablelaw.runtime.costs import FLOAT_PRODUCT, product_seconds
 from tablelaw.runtime.progress import track
 
@@ -40,7 +41,8 @@ def long_product(vector: Integers, matrix: Integers) -> Integers:
     """`vector @ matrix`, by whichever way is estimated to be cheaper."""
     sizes = *matrix.shape, _bit_length(vector), max(map(_bit_length, matrix))
     if long_product_seconds(*sizes) == _modular_seconds(*sizes):
-        return modular_product(vector, matrix)
+        with one_thread():
+            return modular_product(vector, matrix)
     return integers(vector @ column for column in track(matrix.T, "long products", sizes[1]))
 
 

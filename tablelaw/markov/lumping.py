@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from gmpy2 import mpz
+from flint import fmpz_mat
+from gmpy2 import bit_scan1, mpz
 
-from tablelaw.exact.arrays import Indices, Integers, sum_by
+from tablelaw.exact.arrays import Indices, Integers, integers, sum_by
 from tablelaw.markov.kernel import Kernel
 
 PRIME = 16_777_213  # below 2^24, so that thousands of products add up within a word
+_LONG_SHIFT = 256  # bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +37,32 @@ class Operator:
         return len(self.starts)
 
     def __call__(self, vector: Integers) -> Integers:
-        terms, (places, factors) = vector[self.columns], self._other_than_one
-        terms[places] *= factors
+        terms = vector[self.columns]
+        for apply, places, operands in self._factors:
+            terms[places] = apply(terms[places], operands)
         return np.add.reduceat(terms, self.starts)
 
     @cached_property
-    def _other_than_one(self) -> tuple[Indices, Integers]:
-        """Most entries of a lazy chain are 1, and need no product."""
-        places = np.flatnonzero(self.entries != mpz(1))
-        return places, self.entries[places]
+    def _factors(self) -> list[tuple[np.ufunc, Indices, Integers]]:
+        """Most entries of a lazy chain are 1, or a long power of two, and need no product."""
+        twos = np.array([bit_scan1(entry) or 0 for entry in self.entries])
+        shifted = np.flatnonzero(twos >= _LONG_SHIFT)
+        rest = self.entries.copy()
+        rest[shifted] >>= integers(twos[shifted])
+        scaled = np.flatnonzero(rest != mpz(1))
+        factors = [
+            (np.multiply, scaled, rest[scaled]),
+            (np.left_shift, shifted, integers(twos[shifted])),
+        ]
+        return [factor for factor in factors if len(factor[1])]
+
+    def dense(self) -> fmpz_mat:
+        matrix = fmpz_mat(self.size, self.size)
+        for row, column, entry in zip(
+            self.rows.tolist(), self.columns.tolist(), self.entries, strict=True
+        ):
+            matrix[row, column] = int(entry)
+        return matrix
 
     @cached_property
     def _residues(self) -> Indices:

@@ -32,7 +32,7 @@ class _Watch(threading.Thread):
         self.waiting_since: float | None = None
 
     def run(self) -> None:
-        if self.finished.wait(_TICK_SECONDS):
+        if self.finished.wait(4 * _TICK_SECONDS):  # so a short job loads nothing more
             return
         import ctypes
 
