@@ -4,7 +4,8 @@
 
 A module in this folder gives `cases(seed)`, which yields `Case` objects. Each contender runs in a
 forked process: once to warm up, then repeatedly for about a second, keeping its best time. A first
-run that is long enough to dwarf any warming up is kept as it is.
+run that is long enough to dwarf any warming up is kept as it is. Times are CPU times, with all
+threads and child processes counted.
 """
 
 import argparse
@@ -17,7 +18,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 MODULES = ["paper", "truth", "truth_bounds", "audit_speed"]
@@ -59,6 +60,7 @@ class Outcome:
     answer: Any = None
     peak_mib: float = 0
     trouble: str = ""
+    clock: float | None = None
 
 
 def run_command(*words: object) -> bytes:
@@ -100,23 +102,32 @@ def _guarded(work: Callable[[], Outcome]) -> Outcome:
         return Outcome(trouble=f"{type(error).__name__}: {error}"[:80])
 
 
+def _cpu_seconds():
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return process_time() + children.ru_utime + children.ru_stime
+
+
+def _timed(run):
+    """The result, and the seconds of CPU and of the clock."""
+    cpu, clock = _cpu_seconds(), perf_counter()
+    result = run()
+    return result, (_cpu_seconds() - cpu, perf_counter() - clock)
+
+
 def _best_run(contender: Contender) -> Outcome:
-    start = perf_counter()
-    result = contender.run()
-    times = [perf_counter() - start]
+    result, first = _timed(contender.run)
     peak = max(
         resource.getrusage(who).ru_maxrss
         for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     )
-    answer = contender.answer(result)
+    answer, later = contender.answer(result), []
     del result
-    while times[0] < LONG_RUN_SECONDS and sum(times[1:]) < REPEAT_SECONDS:
-        start = perf_counter()
-        contender.run()
-        times.append(perf_counter() - start)
-        if len(times) > MOST_REPEATS:
+    while first[1] < LONG_RUN_SECONDS and len(later) < MOST_REPEATS:
+        later.append(_timed(contender.run)[1])
+        if sum(clock for _, clock in later) >= REPEAT_SECONDS:
             break
-    return Outcome(min(times), answer, peak / (2**20 if sys.platform == "darwin" else 2**10))
+    cpu, clock = min([first, *later])
+    return Outcome(cpu, answer, peak / (2**20 if sys.platform == "darwin" else 2**10), clock=clock)
 
 
 def report(case: Case, timeout: float) -> tuple[list[str], bool]:
@@ -130,6 +141,7 @@ def report(case: Case, timeout: float) -> tuple[list[str], bool]:
     return [
         case.name,
         _time(ours),
+        _seconds(ours.clock) if ours.clock else "",
         f"{ours.peak_mib:,.0f}",
         "; ".join(f"{name} {_time(peer)}" for name, peer in peers.items()),
         f"{best / ours.seconds:,.2f}×" if best and ours.seconds else "",
@@ -140,7 +152,11 @@ def report(case: Case, timeout: float) -> tuple[list[str], bool]:
 def _time(outcome: Outcome) -> str:
     if outcome.seconds is None:
         return f"({outcome.trouble})"
-    return f"{outcome.seconds:.3g} s" if outcome.seconds >= 1 else f"{outcome.seconds * 1e3:.3g} ms"
+    return _seconds(outcome.seconds)
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1e3:.3g} ms"
 
 
 def main() -> int:
@@ -150,8 +166,8 @@ def main() -> int:
     parser.add_argument("--only", default="", help="run the cases whose names hold this text")
     parser.add_argument("--timeout", type=float, default=10, help="seconds for each peer")
     options = parser.parse_args()
-    print("| case | tablelaw | peak MiB | peers | against the fastest | answers |")
-    print("|---|---|---|---|---|---|", flush=True)
+    print("| case | tablelaw | its clock | peak MiB | peers | against the fastest | answers |")
+    print("|---|---|---|---|---|---|---|", flush=True)
     status = 0
     for module in options.modules:
         for case in importlib.import_module(module).cases(options.seed):

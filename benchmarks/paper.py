@@ -95,6 +95,15 @@ def propagation(margins, q_s, steps, every_peer=False):
     return Case(name, law(propagate, *walk), peers, patience=12 if every_peer else 30)
 
 
+def chain_command(margins, steps=20_000):
+    graph = tablelaw.exchange_graph(margins)
+    kernel = SmallChain(graph).ideal_kernel(tablelaw.paper_parameters(margins).q_s)
+    words = "law", "chain", "--paper", "--set", f"T={steps}", *options(margins)
+    loop = Contender(lambda: plain.stepping_loop(kernel, graph.states.start, steps), lambda _: None)
+    name = f"`law chain --paper` on {margins}, {len(graph.states)} states, T = {steps:,}"
+    return Case(name, command(*words).ours, {"gmpy2 loop": loop}, patience=60)
+
+
 def graph_case(margins, peer=True):
     def build():
         graph = tablelaw.exchange_graph(margins)
@@ -181,16 +190,6 @@ def start_up(*words):
     return Case(f"start-up {ours.name}", ours.ours, {"empty Typer app": peer})
 
 
-def two_cores(*words):
-    name = f"`tablelaw {' '.join(words)}` on two cores"
-    return Case(
-        name,
-        lambda: run_command(*words, "--jobs", 2),
-        {"one core": lambda: run_command(*words, "--jobs", 1)},
-        patience=12,
-    )
-
-
 def cases(seed):
     rng, M = random.Random(seed), tablelaw.Margins
     yield propagation(M((2, 2), (2, 2)), None, 20_000, every_peer=True)
@@ -198,6 +197,8 @@ def cases(seed):
     yield propagation(M((3, 2, 1), (2, 2, 2)), 7, 20_000)
     yield propagation(with_states(rng, (2, 3), 60, 99), None, 20_000)
     yield propagation(with_states(rng, (3, 3), 350, 600), 7, 20_000)
+    yield chain_command(M((3, 4), (2, 2, 3)))
+    yield chain_command(with_states(rng, (2, 3), 60, 99))
     for steps in (10, 200, 2000):
         yield propagation(with_states(rng, (2, 3), 100, 300), 7, steps)
     for low in (300, 5000, 50_000):
@@ -214,14 +215,16 @@ def cases(seed):
     yield dense_case(random_margins(rng, (3, 3), 14), H=6000)
     yield sampler_case(M((2, 2, 2), (2, 2, 2)), 20)
     yield sampler_case(M((2, 2), (2, 2)), 3, q_s=14)
-    yield sampler_case(M((1, 4, 4), (1, 4, 4)), 50)
+    yield sampler_case(M((1, 4, 4), (1, 4, 4)), 200)
     yield command("verify", *options(M((1, 4, 4), (1, 4, 4))))
     yield command("verify", *options(M((4, 4, 4), (4, 4, 4))))
     yield command("verify", *options(M((2,) * 4, (2,) * 4)))
     yield command("verify", "--paper", *options(M((3, 3), (3, 3))))
-    yield command("check")
+    for t in (8, 12):
+        yield command("check", "theorem-4.3/poincare", *options(M((t,) * 3, (t,) * 3)))
+    yield command("check", "--jobs", "1")
     yield command("check", "--faults")
     yield command("slack")
-    yield two_cores("check", "--shape", "3x3", "--total", "6", "--shard", "1/23")
+    yield command("check", "--shape", "3x3", "--total", "6", "--shard", "1/23")
     yield start_up("--help")
     yield start_up("count", *options(M((2, 2), (2, 2))))

@@ -110,7 +110,7 @@ class Explored:
     def _dense(self, block: Margins) -> Law:
         self._require_paths()
         if not block.free_cells:
-            return law_of(self.running().complete, block)
+            return law_of(self.running().completer(block))
         if "complete" in self.stages.algorithm.changed:  # which was explored to tabulate it
             return self.stages.dense[self.stages.graph.blocks.index(block)]
         sampler = DenseSampler(block, self.parameters)

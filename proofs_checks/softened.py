@@ -6,7 +6,7 @@ packed into one integer, and a gauge's factor is taken out as soon as no cell is
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from math import prod
 from operator import le, mul
@@ -56,6 +56,7 @@ class Softened:
                     Gauge(axis, small, margin, True),
                 ]
         self._width = sum(self.capacity.values()).bit_length()
+        self._power = cache(lambda exponent: eta**exponent)
         self._summed = cache(self._sum_over)
         self.shown = cache(lambda cells: Slice(self, cells))
 
@@ -63,6 +64,13 @@ class Softened:
         """This gauge's term of pen, when its coordinates add up to `total`."""
         view = sum(self.capacity[cell] for cell in gauge.cells) - total if gauge.axis else total
         return max(0, view - gauge.margin) if gauge.one_sided else abs(view - gauge.margin)
+
+    @cached_property
+    def _penalties(self) -> list[list[int]]:
+        """Each gauge's term at every total that it can have."""
+        most = (sum(self.capacity[cell] for cell in gauge.cells) for gauge in self.gauges)
+        pairs = zip(self.gauges, most, strict=True)
+        return [[self.penalty(gauge, total) for total in range(top + 1)] for gauge, top in pairs]
 
     def unit(self, cell: Cell, axis: int) -> int:
         """What one unit of a coordinate adds to the packed totals."""
@@ -83,14 +91,15 @@ class Softened:
         if cells and cells[0] not in self.layout.number:
             rest = self._clamped(cells, rest)
 
-        @cache
-        def factor(totals: int) -> Rational:
-            terms = (
-                self.penalty(self.gauges[k], totals >> self._width * k & field) for k in closed
-            )
-            return self.eta ** sum(terms)
+        penalties, power = [(self._width * k, self._penalties[k]) for k in closed], self._power
 
-        return lambda totals: factor(totals & mask) * rest(totals & ~mask)
+        def mass(totals: int) -> Rational:
+            penalty = 0
+            for place, penalty_at in penalties:
+                penalty += penalty_at[totals >> place & field]
+            return power(penalty) * rest(totals & ~mask)
+
+        return mass
 
     def _clamped(
         self, cells: tuple[Cell, ...], rest: Callable[[int], Rational]
@@ -110,7 +119,7 @@ class Softened:
                 if (over := sign * ((totals >> place & field) - limit)) > 0:
                     excess += over
                     totals -= sign * over << place
-            return self.eta**excess * rest(totals)
+            return self._power(excess) * rest(totals) if excess else rest(totals)
 
         return clamped
 
@@ -120,7 +129,7 @@ class Softened:
         rest, capacity = self.closing(self._touched(cells), cells[1:]), self.capacity[cells[0]]
         x, y = self.unit(cells[0], 0), self.unit(cells[0], 1)
         steps = [value * x + (capacity - value) * y for value in range(capacity + 1)]
-        return cache(lambda totals: sum(rest(totals + step) for step in steps))
+        return cache(lambda totals: sum([rest(totals + step) for step in steps]))
 
     def summation_terms(self) -> int:
         """About how many terms it takes to sum out every cell."""

@@ -1,7 +1,6 @@
 """Resolve the parameters, hand them to the paper's sampler, and run it."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 
 import numpy as np
 from gmpy2 import mpq
@@ -90,7 +89,7 @@ def paper_sampler(
         sampler = BoundedSampler(Layout(margins, 2, 0), values, 0, choices.algorithm)
         chains = [] if "complete" in choices.algorithm.changed else bin_chains([margins], values)
         seconds = PYTHON_STEP.seconds(_dense_steps(chains, values))
-        return PaperSampler(partial(sampler.complete, margins), values, bits, seconds, name)
+        return PaperSampler(sampler.completer(margins), values, bits, seconds, name)
 
     plan = make_plan(margins, choices)
     plan = plan.for_correction if method == "exact" else plan

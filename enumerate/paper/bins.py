@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
-from gmpy2 import mpz
 
 from tablelaw.enumerate.paper.parameters import Parameters, insist
 from tablelaw.enumerate.spaces.margins import Margins, Table
@@ -88,10 +87,22 @@ class Bins:
 
     def exponents(self, corners: Sequence[Bin] | Integers) -> Integers:
         """E_v of (5.6) for each row v of `corners`."""
-        entries = self.origin + np.asarray(corners, object) @ self.slopes
-        numerators, denominators = self.strain(entries)
-        greatest: Integers = np.maximum((numerators // denominators).max(axis=1), mpz(0))
-        return greatest
+        numerators, denominators = self.strains_at(corners)
+        return integers(np.maximum((numerators // denominators).max(axis=1), 0))
+
+    def strains_at(self, corners: Sequence[Bin] | Integers) -> tuple[Integers, Integers]:
+        """`strain` at each row of `corners`, in machine words if they leave room for a few sums."""
+        at_zero, rises, denominators = self.linear_strain
+        return at_zero + np.asarray(corners, at_zero.dtype) @ rises, denominators
+
+    @cached_property
+    def linear_strain(self) -> tuple[Integers, Integers, Integers]:
+        """The numerators at bin 0, what each step on an axis adds to them, and the denominators."""
+        at_zero, denominators = self.strain(self.origin)
+        rises = self.strain(self.origin + self.slopes)[0] - at_zero
+        greatest = (abs(at_zero) + denominators + self.side * (1 + abs(rises)).sum(axis=0)).max()
+        kind = np.int64 if greatest < 2**60 else object
+        return at_zero.astype(kind), rises.astype(kind), denominators.astype(kind)
 
     def exponent(self, corner: Bin) -> int:
         return int(self.exponents([corner])[0])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations, product
+from operator import sub
 from typing import NamedTuple
 
 from tablelaw.enumerate.paper.parameters import insist
@@ -84,15 +85,16 @@ class Layout:
 
     def is_feasible(self, state: Views) -> bool:
         """Whether `state` is an in-box transversal or defect with a fiber."""
-        gaps = sorted(x - q for x, q in zip(state.x, state.q, strict=True) if x != q)
-        values = (0, *state.x, *state.q)
-        if gaps not in ([], [-1, 1]) or min(values) < 0 or max(values) > self.U:
+        if state.x != state.q and sorted(filter(None, map(sub, *state))) != [-1, 1]:
             return False
-        return all(
-            residual == 0 or (residual > 0 and line in lines)
-            for side, lines in zip(self.residuals(state), self.block_lines, strict=True)
-            for line, residual in enumerate(side)
-        )
+        values = (0, *state.x, *state.q)
+        if min(values) < 0 or max(values) > self.U:
+            return False
+        for side, lines in zip(self.residuals(state), self.block_lines, strict=True):
+            for line, residual in enumerate(side):
+                if residual and (residual < 0 or line not in lines):
+                    return False
+        return True
 
     def residual_block(self, state: Views) -> Margins:
         """The margins that `state` leaves to the block, before padding."""
@@ -150,11 +152,16 @@ class Layout:
             # Any other exchange would leave two positive or two negative cells.
             negative, positive = defect_cells(state)
             pairs = {(up, down) for up, down in pairs if up == negative or down == positive}
+        x, q = state
         for up, down in pairs:
-            x, q = state
-            for raised in (Views(_changed(x, up, 1), q), Views(x, _changed(q, up, -1))):
-                yield Views(_changed(raised.x, down, -1), raised.q)
-                yield Views(raised.x, _changed(raised.q, down, 1))
+            # Raise x or y at one cell, and lower x or y at another. No view may fall below 0.
+            if x[down]:
+                yield Views(_changed(_changed(x, up, 1), down, -1), q)
+            if q[up]:
+                yield Views(x, _changed(_changed(q, up, -1), down, 1))
+            if x[down] and q[up]:
+                yield Views(_changed(x, down, -1), _changed(q, up, -1))
+            yield Views(_changed(x, up, 1), _changed(q, down, 1))
 
     def _repair_partners(self, state: Views) -> Iterator[Views]:
         if state.x != state.q:

@@ -63,7 +63,7 @@ def sandwich(instance: Instance, tally: Tally) -> Result:
             ]
             swings = map(mpq, bins.A * abs(bins.slopes).sum(axis=0), bins.scales)
             tally.that(max(swings) <= 1 or None, {"block": bins.block}, chain.size - len(corners))
-        too_low, maybe_too_high = _escapes(bins, np.array(corners, object))
+        too_low, maybe_too_high = _escapes(bins, np.array(corners, bins.linear_strain[0].dtype))
         verdict: bool | None = not too_low.any()
         if verdict and maybe_too_high.any():
             verdict = None
@@ -77,11 +77,12 @@ def sandwich(instance: Instance, tally: Tally) -> Result:
 
 def _escapes(bins: Bins, corners: Integers) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Where ρ drops below W/4 on the bin, and where no single cell keeps it below 4W."""
-    exponents, entries = bins.exponents(corners)[:, None], bins.origin + corners @ bins.slopes
-    greatest, scale = bins.strain(entries + np.minimum(bins.slopes, 0).sum(axis=0))
-    least, _ = bins.strain(entries + np.maximum(bins.slopes, 0).sum(axis=0))
-    held = (least >= (exponents - 2) * scale).any(axis=1) | (exponents[:, 0] <= 2)
-    return (greatest > (exponents + 2) * scale).any(axis=1), ~held
+    (strains, scale), rises = bins.strains_at(corners), bins.linear_strain[1]
+    exponents = bins.exponents(corners).astype(strains.dtype)[:, None]
+    greatest = -(-(strains + np.maximum(rises, 0).sum(axis=0)) // scale)
+    least = (strains + np.minimum(rises, 0).sum(axis=0)) // scale
+    held = (least >= exponents - 2).any(axis=1) | (exponents[:, 0] <= 2)
+    return (greatest > exponents + 2).any(axis=1), ~held
 
 
 @claim.part("success", DENSE_CONDITIONS, BIN_CHAIN)

@@ -59,19 +59,21 @@ def mixing_time(
         return bool(_exact_distance(matrix, kernel.denominator, target, rows, t) <= threshold)
 
     squares = [(matrix << bits) // int(kernel.denominator)]
+    factors: list[fmpz_mat] = []
     for k in track(count(), "mixing time", _MOST_DOUBLINGS + 1):
         if is_mixed(squares[k][rows], 1 << k):
             break
         if k == _MOST_DOUBLINGS:
             raise OverBudget(f"the chain is not within {brief(threshold)} after 2^{k} steps")
         _require_products(n, bits, 2 * k + 2)
-        squares.append(_product(squares[k], squares[k]) >> bits)
+        factors.append(fmpz_mat(squares[k].tolist()))
+        squares.append(_as_array(factors[k] * factors[k]) >> bits)
     if k == 0:
         return 1
     # The distance never grows, so the last unmixed time is found bit by bit.
     t, laws = 1 << (k - 1), squares[k - 1][rows]
     for j in track(reversed(range(k - 1)), "mixing time", k):
-        later = _product(laws, squares[j]) >> bits
+        later = _as_array(fmpz_mat(laws.tolist()) * factors[j]) >> bits
         if not is_mixed(later, t + (1 << j)):
             t, laws = t + (1 << j), later
     return t + 1
@@ -84,10 +86,6 @@ def _numerators(kernel: Kernel) -> Integers:
     return matrix
 
 
-def _product(left: Integers, right: Integers) -> Integers:
-    return _as_array(fmpz_mat(left.tolist()) * fmpz_mat(right.tolist()))
-
-
 def _as_array(matrix: fmpz_mat) -> Integers:
     return np.fromiter(map(int, matrix.entries()), object).reshape(matrix.nrows(), -1)
 
@@ -96,7 +94,7 @@ def _require_products(n: int, bits: int, products: int) -> None:
     words = bits // 64 + 1
     require(
         f"the mixing time of {n:,} states",
-        memory=n * n * (products // 2 + 8) * (40 + 8 * words),
+        memory=n * n * (products + 8) * (40 + 8 * words),
         seconds=LIMB_PRODUCT.seconds(5 * products * n * n * words * (n + 200)),
     )
 

@@ -51,8 +51,8 @@ class SeededBits(BitSource):
     """Pseudorandom bits, from a seed or a NumPy generator, with long runs of codes read in bulk."""
 
     def __init__(self, seed: int | np.random.Generator | None = None) -> None:
-        self._generator = np.random.default_rng(seed)
-        super().__init__(random.Random(self._generator.bytes(32)).getrandbits)
+        self.generator = np.random.default_rng(seed)
+        super().__init__(random.Random(self.generator.bytes(32)).getrandbits)
         self._runs: dict[tuple[int, int, int], list[list[int]]] = {}
 
     def codes_below(self, limit: int, width: int, count: int) -> Iterable[int]:
@@ -68,7 +68,7 @@ class SeededBits(BitSource):
 
     def _drawn_ahead(self, limit: int, width: int, count: int) -> list[list[int]]:
         """Many independent runs at once, since a call to NumPy costs as much as a short one."""
-        codes = self._generator.integers(1 << width, size=(min(256, _BULK // count), count))
+        codes = self.generator.integers(1 << width, size=(min(256, _BULK // count), count))
         kept = codes < limit
         flat, ends = codes[kept].tolist(), np.cumsum(np.count_nonzero(kept, axis=1)).tolist()
         return [flat[start:end] for start, end in pairwise([0, *ends])]

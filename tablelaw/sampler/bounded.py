@@ -21,6 +21,7 @@ class _Place:
 
     def __init__(self, state: Views, sampler: "BoundedSampler") -> None:
         self.state, self.block, self._sampler = state, sampler.layout.block(state), sampler
+        self.complete = sampler.completer(self.block)
 
     @cached_property
     def moves(self) -> list[tuple["_Place", Table | None]]:
@@ -46,12 +47,22 @@ class BoundedSampler:
         self._chance = lru_cache(_REMEMBERED)(algorithm.chance)
         self.place: Callable[[Views], _Place] = cache(lambda state: _Place(state, self))
 
-    def complete(self, block: Margins, bits: BitSource) -> Table:
-        if "complete" not in self.algorithm.changed or not block.free_cells:
-            return self._dense_draw(block, bits)
+    def completer(self, block: Margins) -> Callable[[BitSource], Table]:
+        """What draws a table of this block."""
+        if "complete" in self.algorithm.changed and block.free_cells:
+            return partial(self._by_the_variant, block)
+        return self._dense_draw(block)
+
+    def _dense_draw(self, block: Margins) -> Callable[[BitSource], Table]:
+        if block.free_cells:
+            return self._dense(block).draw
+        only = block.greedy_table()
+        return lambda _: only
+
+    def _by_the_variant(self, block: Margins, bits: BitSource) -> Table:
         for _ in range(_MOST_TRIES):
             table = self.algorithm.try_completion(
-                block, bits.rng, partial(self._dense_draw, bits=bits)
+                block, bits.rng, lambda m: self._dense_draw(m)(bits)
             )
             if table is not None:
                 return table
@@ -59,24 +70,19 @@ class BoundedSampler:
             f"{self.algorithm.name}.complete gave None {_MOST_TRIES:,} times on {block}"
         )
 
-    def _dense_draw(self, block: Margins, bits: BitSource) -> Table:
-        return self._dense(block).draw(bits) if block.free_cells else block.greedy_table()
-
     def walk(self, state: Views, steps: int, bits: BitSource) -> Views:
         place = self.place(state)
         degree = len(place.moves)
         for code in bits.codes_below(self._max_degree, self.parameters.q_s, steps):
             if code < degree:
                 other, change = place.moves[code]
-                if change is None or bits.coin(
-                    self._chance(self.complete(place.block, bits), change)
-                ):
+                if change is None or bits.coin(self._chance(place.complete(bits), change)):
                     place, degree = other, len(other.moves)
         return place.state
 
     def trial(self, bits: BitSource) -> Table | None:
         state = self.walk(self.layout.start, self.parameters.T, bits)
-        return self.layout.unpad(state, self.complete(self.place(state).block, bits))
+        return self.layout.unpad(state, self.place(state).complete(bits))
 
     def draw(self, bits: BitSource) -> Table:
         if not self.layout.margins.is_trivial:

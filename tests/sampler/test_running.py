@@ -1,5 +1,6 @@
 """The running sampler against its tabulated law, over every string of bits, with no shortcut."""
 
+import io
 from collections import Counter
 from itertools import chain
 
@@ -7,12 +8,13 @@ import numpy as np
 import pytest
 from gmpy2 import mpq
 
-from tablelaw import Margins, OverBudget, ParameterError, paper_sampler, stage_law
+from tablelaw import Margins, OverBudget, ParameterError, paper_parameters, paper_sampler, stage_law
 from tablelaw.explore.explorer import exact_outcomes
 from tablelaw.proofs_checks.explored import law_of, same_law
 from tablelaw.sampler.bits import BitSource, SeededBits
 from tablelaw.sampler.bounded import BoundedSampler
 from tablelaw.sampler.dense import DenseSampler
+from tablelaw.sampler.dense_batches import Batches
 from tablelaw.sampler.exact import ExactSampler
 from tablelaw.verify.choices import Choices
 from tablelaw.verify.correction import Correction
@@ -110,3 +112,39 @@ def test_samplers_that_cannot_run_say_so_before_drawing():
         paper_sampler([2, 2], [2, 2], "bounded", paper=True)
     with pytest.raises(ParameterError, match="negative weight"):
         paper_sampler([2, 2], [2, 2], "exact", settings={"T": 1})
+
+
+class Scripted:
+    """Stands for a NumPy generator, and keeps what it gave."""
+
+    def __init__(self):
+        self.given, self.real = [], np.random.default_rng(3)
+
+    def integers(self, top, size):
+        self.given.append((top, self.real.integers(top, size=size)))
+        return self.given[-1][1]
+
+
+@pytest.mark.parametrize("block", [Margins((7, 5), (6, 6)), Margins((4, 5), (3, 3, 3))])
+def test_a_batch_is_the_same_trials_on_the_same_bits(block):
+    values = {"B": 2, "A": 5, "allowance": 0, "q_bin": 2, "H": 23, "J_D": 1, "offset_bits": 3}
+    p = paper_parameters(block, settings=values)
+    sampler, script = DenseSampler(block, p), Scripted()
+    batches = Batches.if_small(sampler.bins, p)
+    free_values, counts = batches.trials(script, 40)
+    *walks, (_, offsets) = script.given
+    width = batches._step.width
+    for k in range(40):
+        corner, read = (0,) * block.free_cells, 0
+        text = "".join(f"{codes[k]:0{top.bit_length() - 1}b}" for top, codes in walks)
+        for start in range(0, len(text), width):
+            string = io.StringIO(text[start : start + width])
+            bits = BitSource(lambda n, string=string: int(string.read(n), 2))
+            corner, read = sampler.walk(corner, 1, bits), read + bits.bits_read
+        for w, v, z, found in zip(
+            sampler.bins.widths, corner, offsets[k], free_values[k], strict=True
+        ):
+            bits = BitSource(lambda _, z=z: int(z))
+            assert found == w * v + sampler.offset(w, bits)
+            read += bits.bits_read
+        assert (len(text), read) == (23 * width, counts[k])
