@@ -292,3 +292,9 @@ def test_the_command(cli, tmp_path):
         "def trace(x, cell): return x * (cell.row == cell.column)"
     )
     assert printed(f"{code}:trace")["p_greater"] == "1/5"
+
+
+def test_the_volume_test_at_a_quarter_of_its_size():
+    """Halves give this count. The network, which takes a few seconds, gives the same."""
+    found = statistic_law("chi2", np.array(HAIR_AND_EYES) // 4)
+    assert (found.p_less * found.tables, found.p_equal * found.tables) == (700559773, 438)

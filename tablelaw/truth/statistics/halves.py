@@ -20,8 +20,8 @@ from tablelaw.runtime.costs import COMPILED_STEP, COMPILER_START_SECONDS, Cost
 from tablelaw.runtime.progress import track
 from tablelaw.truth.statistics.scales import Exacts, Scale
 
-_STEPS_A_KEY, _STEPS_A_SPLIT = 4, 10
-_BYTES_A_KEY = 40
+_STEPS_A_KEY, _STEPS_A_SPLIT = 2.5, 10
+_BYTES_A_KEY = 36
 _PIECE_SECONDS, _MOST_SPLITS_A_PIECE = 0.05, 1 << 18
 
 
@@ -38,7 +38,9 @@ class Halves:
         self._room = min(comb(need + free, free), prod(min(c, need) + 1 for c in self._cols[:-1]))
         a, b, c, d = self._rows
         keys = sum(count_tables(rows, self._cols) for rows in ([a, b, c + d], [a + b, c, d]))
-        seconds = COMPILED_STEP.seconds(keys * _STEPS_A_KEY + self._splits * _STEPS_A_SPLIT)
+        seconds = COMPILED_STEP.seconds(keys) * _STEPS_A_KEY + COMPILED_STEP.seconds(
+            self._splits * _STEPS_A_SPLIT
+        )
         self.cost = Cost(self._room * _BYTES_A_KEY, seconds + COMPILER_START_SECONDS)
 
     def counts(self) -> tuple[int, int]:

@@ -1,96 +1,132 @@
-"""The compiled loop of `halves.py`."""
+"""The compiled loop of `halves.py`.
+
+A half is two rows with given column sums, so it is fixed by its first row. Indices are unsigned in
+the inner loops, where numba would otherwise test each one for being negative.
+"""
 
 import numpy as np
+from numpy import uint64
 
 from tablelaw.exact.arrays import Indices
 from tablelaw.runtime.compiled import compiled
 
-_ABOVE_ALL = 1 << 62
-_COUNTERS = 7  # rows of the work array, above those of the columns' terms
-_UNROLLED = 4  # keys of a bucket that are compared without a branch
+_NONE = (1 << 63) - 1  # the key of no half
+_STEEPEST = 1 << 58  # of a tilt times a count
+_UNROLLED = 3  # keys of a bucket that are compared without a branch
+
+# Rows of a half's `work`, with an entry for each column. Its terms follow, a row for each column.
+_LOW, _HIGH, _LOW_AFTER, _HIGH_AFTER, _CHOSEN, _LEFT, _KEY, _TERMS = range(8)
 
 
 @compiled
-def _list_half(
-    keys: Indices, tops: Indices, sums: Indices, need: int, limit: int, work: Indices, out: Indices
-) -> tuple[int, int]:
-    """Write the keys up to `limit` of two rows with these column sums, of which the first sums to
-    `need`. Return how many there are, and the least."""
-    n = len(sums)
-    low, high, low_after, high_after = work[0], work[1], work[2], work[3]
-    chosen, left, key, terms = work[4], work[5], work[6], work[_COUNTERS:]
-    low_after[n - 1] = high_after[n - 1] = 0
-    for j in range(n - 1, -1, -1):
-        low[j], high[j] = max(0, sums[j] - tops[1, j]), min(sums[j], tops[0, j])
-        if low[j] > high[j]:
-            return 0, _ABOVE_ALL
-        for x in range(low[j], high[j] + 1):
-            # The last column is held backward, so that the inner loop reads both forward.
-            terms[j, x if j < n - 1 else high[j] - x] = keys[0, j, x] + keys[1, j, sums[j] - x]
-        if j:
-            low_after[j - 1], high_after[j - 1] = low_after[j] + low[j], high_after[j] + high[j]
+def _prepare(keys: Indices, tops: Indices, sums: Indices, need: int, work: Indices) -> int:
+    """Return a lower bound on the half's key, and write terms ≥ 0 that add up to the rest.
 
-    count, least, j = 0, _ABOVE_ALL, 0
-    left[0], key[0], chosen[0] = need, 0, -1
+    The first row's sum is fixed at `need`, so its terms may be tilted. They are made level where
+    it takes its share of each column.
+    """
+    n, total, slope = len(sums), 1, 0.0
+    for j in range(n):
+        total += sums[j]
+    for j in range(n):
+        low, high = max(0, sums[j] - tops[1, j]), min(sums[j], tops[0, j])
+        if low > high:
+            return _NONE
+        work[_LOW, j], work[_HIGH, j] = low, high
+        for x in range(low, high + 1):
+            work[_TERMS + j, x] = keys[0, j, x] + keys[1, j, sums[j] - x]
+        if low < high:
+            x = min(max(need * sums[j] // total, low), high - 1)
+            slope += (work[_TERMS + j, x + 1] - work[_TERMS + j, x]) * (sums[j] / total)
+    tilt = int(max(-_STEEPEST / total, min(slope, _STEEPEST / total)))
+    bound = tilt * need
+    for j in range(n):
+        least = _NONE
+        for x in range(work[_LOW, j], work[_HIGH, j] + 1):
+            least = min(least, work[_TERMS + j, x] - tilt * x)
+        for x in range(work[_LOW, j], work[_HIGH, j] + 1):
+            work[_TERMS + j, x] -= tilt * x + least
+        bound += least
+    return bound
+
+
+@compiled
+def _list_half(work: Indices, n: int, need: int, limit: int, out: Indices) -> int:
+    """Write the half's sums of terms that are at most `limit`, and return how many there are."""
+    low_after = high_after = 0
+    for j in range(n - 1, -1, -1):
+        while work[_TERMS + j, work[_LOW, j]] > limit:
+            work[_LOW, j] += 1
+        while work[_TERMS + j, work[_HIGH, j]] > limit:
+            work[_HIGH, j] -= 1
+        work[_LOW_AFTER, j], work[_HIGH_AFTER, j] = low_after, high_after
+        low_after, high_after = low_after + work[_LOW, j], high_after + work[_HIGH, j]
+
+    count, j = uint64(0), 0
+    work[_LEFT, 0], work[_KEY, 0], work[_CHOSEN, 0] = need, 0, -1
     while j >= 0:
-        first = max(low[j], left[j] - high_after[j], chosen[j] + 1)
-        last = min(high[j], left[j] - low_after[j])
-        if first > last:
+        left, key = work[_LEFT, j], work[_KEY, j]
+        first = max(work[_LOW, j], left - work[_HIGH_AFTER, j], work[_CHOSEN, j] + 1)
+        last = min(work[_HIGH, j], left - work[_LOW_AFTER, j])
+        if first > last or key > limit:
             j -= 1
         elif j < n - 2:
-            chosen[j], chosen[j + 1] = first, -1
-            left[j + 1], key[j + 1] = left[j] - first, key[j] + terms[j, first]
+            work[_CHOSEN, j], work[_CHOSEN, j + 1] = first, -1
+            work[_LEFT, j + 1], work[_KEY, j + 1] = left - first, key + work[_TERMS + j, first]
             j += 1
         else:
-            these, those = terms[j, first:], terms[j + 1, high[j + 1] - left[j] + first :]
-            before = key[j]
-            for x in range(last - first + 1):
-                found = before + these[x] + those[x]
-                out[np.uint64(count)] = found
-                count += found <= limit
-                least = min(least, found)
+            this, that = uint64(_TERMS + j), uint64(_TERMS + j + 1)
+            for x in range(first, last + 1):
+                found = key + work[this, uint64(x)] + work[that, uint64(left - x)]
+                out[count] = found
+                count += uint64(found <= limit)
             j -= 1
-    return count, least
+    return int(np.int64(count))
 
 
 @compiled
 def _count_pairs(
     ours: Indices, theirs: Indices, lowest: int, highest: int, starts: Indices, ordered: Indices
 ) -> tuple[int, int]:
-    """How many sums of one key from each list are below `lowest`, and how many up to `highest`."""
-    least = most = ours[0]
-    for key in ours:
-        least, most = min(least, key), max(most, key)
-    shift = 0
-    while (most - least) >> shift >= 2 * len(ours):
+    """How many sums of one key from each list are below `lowest`, and how many up to `highest`.
+
+    All keys are from 0 to `highest`. Ours go into about as many buckets, by a counting sort.
+    """
+    size, shift, blur = len(ours), 0, highest - lowest
+    while highest >> shift >= 3 * size:
         shift += 1
-    buckets = ((most - least) >> shift) + 1
+    buckets = (highest >> shift) + 1
     for bucket in range(buckets + 2):
         starts[bucket] = 0
-    for key in ours:
-        starts[np.uint64(((key - least) >> shift) + 2)] += 1
-    for bucket in range(2, buckets + 2):
-        starts[bucket] += starts[bucket - 1]
-    for key in ours:
-        at = np.uint64(((key - least) >> shift) + 1)
-        ordered[np.uint64(starts[at])] = key
+    for k in range(size):
+        starts[uint64((ours[k] >> shift) + 2)] += 1
+    before = 0
+    for bucket in range(buckets + 2):
+        before += starts[bucket]
+        starts[bucket] = before
+    for k in range(size):
+        at = uint64((ours[k] >> shift) + 1)
+        ordered[uint64(starts[at])] = ours[k]
         starts[at] += 1
-    for k in range(_UNROLLED):
-        ordered[len(ours) + k] = _ABOVE_ALL
+    for k in range(_UNROLLED + 1):
+        ordered[size + k] = _NONE
 
-    below = up_to = 0
-    for key in theirs:
-        low, high = lowest - key, highest - key
-        first = starts[np.uint64(min(max(low - least, 0) >> shift, buckets))]
-        end = starts[np.uint64(min((max(high - least, 0) >> shift) + 1, buckets))]
-        below, up_to = below + first, up_to + first
-        for k in range(_UNROLLED):
-            below += ordered[np.uint64(first + k)] < low
-            up_to += ordered[np.uint64(first + k)] <= high
-        for k in range(first + _UNROLLED, end):
-            below += ordered[k] < low
-            up_to += ordered[k] <= high
-    return below, up_to
+    below = close = 0
+    for k in range(len(theirs)):
+        high = highest - theirs[k]
+        low = high - blur
+        first = starts[uint64(max(low, 0) >> shift)]
+        end = starts[uint64((high >> shift) + 1)]
+        less = up_to = 0
+        for step in range(_UNROLLED):
+            key = ordered[uint64(first + step)]
+            less, up_to = less + (key < low), up_to + (key <= high)
+        at = uint64(first + _UNROLLED)
+        while at < uint64(end):
+            less, up_to = less + (ordered[at] < low), up_to + (ordered[at] <= high)
+            at += uint64(1)
+        below, close = below + first + less, close + up_to - less
+    return below, below + close
 
 
 def count_splits(
@@ -108,10 +144,11 @@ def count_splits(
     A split's number has the upper rows' sums in all columns but the last as its digits.
     """
     n = len(cols)
-    work = np.empty((_COUNTERS + n, max(n, keys.shape[2]) + 1), np.int64)
-    upper = np.empty(room + _UNROLLED, np.int64)
+    upper_work = np.empty((_TERMS + n, max(n, keys.shape[2])), np.int64)
+    lower_work, sums, rest = np.empty_like(upper_work), np.empty_like(cols), np.empty_like(cols)
+    upper = np.empty(room + _UNROLLED + 1, np.int64)
     lower, ordered = np.empty_like(upper), np.empty_like(upper)
-    starts, sums = np.empty(2 * room + 2, np.int64), np.empty(n, np.int64)
+    starts = np.empty(3 * room + 2, np.int32)
     for split in range(len(out)):
         digits, sums[n - 1] = first + split, rows[0] + rows[1]
         for j in range(n - 1):
@@ -119,22 +156,19 @@ def count_splits(
             sums[n - 1] -= sums[j]
         if not 0 <= sums[n - 1] <= cols[n - 1]:
             continue
-        above, least_above = _list_half(
-            keys[:2], tops[:2], sums, rows[0], np.int64(_ABOVE_ALL), work, upper
-        )
-        if not above:
-            continue
-        limit = ties[1] - least_above
         for j in range(n):
-            sums[j] = cols[j] - sums[j]
-        below, least_below = _list_half(keys[2:], tops[2:], sums, rows[2], limit, work, lower)
-        if not below:
+            rest[j] = cols[j] - sums[j]
+        least_above = _prepare(keys[:2], tops[:2], sums, rows[0], upper_work)
+        least_below = _prepare(keys[2:], tops[2:], rest, rows[2], lower_work)
+        if max(least_above, least_below) == _NONE or least_above + least_below > ties[1]:
             continue
-        kept = 0
-        for key in upper[:above]:
-            upper[np.uint64(kept)] = key
-            kept += key <= ties[1] - least_below
-        ours, theirs = upper[:kept], lower[:below]
-        if kept > below:
+        limit = ties[1] - least_above - least_below
+        ours = upper[: _list_half(upper_work, n, rows[0], limit, upper)]
+        theirs = lower[: _list_half(lower_work, n, rows[2], limit, lower)]
+        if len(ours) > len(theirs):
             ours, theirs = theirs, ours
-        out[split, 0], out[split, 1] = _count_pairs(ours, theirs, ties[0], ties[1], starts, ordered)
+        if len(ours):
+            lowest = limit - (ties[1] - ties[0])
+            out[split, 0], out[split, 1] = _count_pairs(
+                ours, theirs, lowest, limit, starts, ordered
+            )
