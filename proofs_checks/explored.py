@@ -5,7 +5,7 @@ from that law. No tabulated formula enters.
 """
 
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from tablelaw.enumerate.paper.parameters import DENSE, Parameters
@@ -100,7 +100,7 @@ class Explored:
     def sampler(self) -> BoundedSampler:
         self._require_paths()
         sampler = self.running()
-        sampler.complete = drawing_from(self.dense)  # type: ignore[method-assign]
+        sampler.completer = lambda block: partial(drawing_from(self.dense), block)  # type: ignore[method-assign]
         collapse(sampler, "walk", "trial")
         return sampler
 
