@@ -15,7 +15,13 @@ from tablelaw.enumerate.spaces.methods import Method, in_turn
 from tablelaw.enumerate.spaces.parts import Place
 from tablelaw.enumerate.spaces.recursion.graph import Recursion, recursions
 from tablelaw.enumerate.spaces.recursion.layers import PLACE, RUN
-from tablelaw.enumerate.spaces.recursion.paths import edges_of, masses_below, weighing_cost
+from tablelaw.enumerate.spaces.recursion.paths import (
+    adding_seconds,
+    edges_of,
+    masses_below,
+    paths_from,
+    weighing_cost,
+)
 from tablelaw.enumerate.spaces.recursion.schedule import Schedule
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.arrays import Integers, sum_by
@@ -31,7 +37,9 @@ def methods(space: Space, uniform: bool) -> Iterator[Method[CellLaws]]:
     for recursion in recursions(space):
         turned = space.transposed() if recursion.transposed else space
         alike = first_alike(turned.transposed())
-        memory, seconds = weighing_cost(recursion, uniform)
+        memory, seconds = (
+            _counting_back(recursion) if uniform else weighing_cost(recursion, uniform)
+        )
         cost = Cost(memory * _FIRST_COLUMN_FACTOR, seconds * _FIRST_COLUMN_FACTOR * len(set(alike)))
         yield Method(cost, partial(_column_by_column, turned, recursion, alike, uniform))
 
@@ -40,6 +48,11 @@ def methods(space: Space, uniform: bool) -> Iterator[Method[CellLaws]]:
         yield Method(
             in_turn([weighing_cost(plain, uniform)] * 2), partial(_at_once, plain, uniform)
         )
+
+
+def _counting_back(recursion: Recursion) -> Cost:
+    memory, seconds = recursion.building
+    return Cost(memory + recursion.graph_bytes, seconds + adding_seconds(recursion))
 
 
 def _at_once(recursion: Recursion, uniform: bool) -> CellLaws:
@@ -59,10 +72,12 @@ def _column_by_column(space: Space, model: Recursion, alike: list[int], uniform:
 def _cell_laws(recursion: Recursion, steps: int, uniform: bool) -> dict[Place, TailCell]:
     """For the columns of the first `steps`, in which each position must still hold its own row."""
     schedule, layers = recursion.schedule, list(recursion.layers())
-    below = masses_below(layers, schedule.binomials, uniform)
+    early = sum(turn.step < steps for turn in schedule.turns) if uniform else len(layers)
+    last = paths_from(recursion, layers[early:])
+    below = masses_below(layers[:early], schedule.binomials, uniform, last)
     above: Integers = np.full(1, mpz(1), object)
     masses: dict[Place, Counter[int]] = defaultdict(Counter)  # by step and position
-    for turn, layer, later in zip(schedule.turns, layers, below[1:], strict=True):
+    for turn, layer, later in zip(schedule.turns, layers, below[1:], strict=False):
         if turn.step == steps:
             break
         parents, amounts, weights = edges_of(layer, schedule.binomials, uniform)

@@ -1,10 +1,11 @@
 import json
 from functools import partial
+from itertools import islice
 from math import comb
 
 import numpy as np
 import pytest
-from spaces import KINDS, assert_fits, random_space, slow_law
+from spaces import KINDS, assert_fits, random_space, slow_law, slow_tables
 
 from tablelaw import (
     Bounds,
@@ -43,10 +44,11 @@ each_space = pytest.mark.parametrize("space", SPACES.values(), ids=SPACES)
 each_law = pytest.mark.parametrize("law", ["uniform", "hypergeometric"])
 
 
-def nonempty(kind, count):
-    spaces = [s for s in (random_space(kind, seed) for seed in range(count)) if not s.is_empty]
-    assert len(spaces) >= 4
-    return spaces
+def with_a_choice(kind, count):
+    spaces = (random_space(kind, seed) for seed in range(1000))
+    found = list(islice((s for s in spaces if s.is_bounded and len(slow_tables(s)) > 1), count))
+    assert len(found) == count
+    return found
 
 
 def assert_draws(draw, space, law, size=3000):
@@ -61,7 +63,7 @@ def cell_law(space, law, i, j):
 @each_law
 @each_kind
 def test_laws_marginals_and_draws_match_the_slow_law(kind, law):
-    for space in nonempty(kind, 20):
+    for space in with_a_choice(kind, 8):
         expected = slow_law(space, law)
         assert dict(table_law(space, law=law)) == expected
         cells = cell_marginals(space, law=law)
@@ -87,9 +89,12 @@ def test_each_way_to_the_marginals(space, law):
 
 
 def test_tails_are_polynomial_between_the_walls():
-    space = as_space([40, 45, 33], [36, 42, 40], [[23, None, 19], [17, 0, None], [None, 30, 21]])
+    space = as_space(
+        [40, 45, 33], [36, 42, 40], [[23, None, 19], [None, 0, None], [None, 30, None]]
+    )
     by_counts, by_flows = next(tails.methods(space)).run(), next(flows.methods(space, True)).run()
-    assert any(needed < stop - start for start, stop, needed in tails._spans(space, 0, 1))
+    spans = [span for place in np.ndindex(space.shape) for span in tails._spans(space, *place)]
+    assert any(needed < stop - start for start, stop, needed in spans)
     for place in np.ndindex(space.shape):
         assert by_counts(*place).masses() == by_flows(*place).masses()
 

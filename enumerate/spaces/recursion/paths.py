@@ -1,6 +1,6 @@
 """Sums over the paths of the graph: the count, and the mass below each node and on each edge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from math import comb
 from typing import NamedTuple
@@ -33,11 +33,11 @@ def counts_by_recursion(space: Space) -> Iterator[Method[int]]:
     for recursion in recursions(space):
         (memory, seconds), size = recursion.building, recursion.size
         limbs = size.bits / WAY_BITS / 2 + 2  # halfway through
-        cost = Cost(memory + 8 * limbs * size.widest, seconds + _adding_seconds(recursion))
+        cost = Cost(memory + 8 * limbs * size.widest, seconds + adding_seconds(recursion))
         yield Method(cost, partial(count_paths, recursion))
 
 
-def _adding_seconds(recursion: Recursion) -> float:
+def adding_seconds(recursion: Recursion) -> float:
     schedule, size = recursion.schedule, recursion.size
     # A turn's rows are about a third of all, if they go by need.
     run = min(len(schedule.rows) // 3, 3 * int(schedule.cols.max())) if schedule.by_need else 1
@@ -47,54 +47,66 @@ def _adding_seconds(recursion: Recursion) -> float:
 
 def count_paths(recursion: Recursion) -> int:
     """Forwards, so that only two layers are held at a time."""
+    return int(_carried(recursion, recursion.layers(), forwards=True)[0])
+
+
+def paths_from(recursion: Recursion, layers: list[Layer]) -> Integers:
+    """For the last few `layers`, the tables that follow each node of the first."""
+    return _carried(recursion, reversed(layers), forwards=False)
+
+
+def _carried(recursion: Recursion, layers: Iterable[Layer], forwards: bool) -> Integers:
     counts, limbs, ways = np.ones((1, 1), np.int32), 1, recursion.schedule.ways
-    add_along = loop_for(_add_along, _adding_seconds(recursion))
-    for layer in recursion.layers():
-        spare = int(ways[layer.nodes[:-1, RUN].max(initial=0), :, 0].max()) + 1
-        following, longest, at = np.zeros((layer.following, limbs + spare), np.int32), 1, 0
-        while at < len(counts):
-            at, used = add_along(layer.nodes, layer.children, at, ways, counts, limbs, following)
+    add_along = loop_for(_add_along, adding_seconds(recursion))
+    for nodes, children, following in layers:
+        spare = int(ways[nodes[:-1, RUN].max(initial=0), :, 0].max()) + 1
+        sums = np.zeros((following if forwards else len(nodes) - 1, limbs + spare), np.int32)
+        longest, at = 1, 0
+        while at < len(nodes) - 1:
+            at, used = add_along(nodes, children, at, forwards, ways, counts, limbs, sums)
             longest = max(longest, used)
-        counts, limbs = following, longest
-    return sum(int(limb) << WAY_BITS * k for k, limb in enumerate(counts.ravel()))
+        counts, limbs = sums, longest
+    scales = np.fromiter((mpz(1) << WAY_BITS * k for k in range(limbs)), object)
+    return np.asarray(counts[:, :limbs].astype(object) @ scales, object)
 
 
 def _add_along(
     nodes: HalfWordArray,
     children: HalfWordArray,
     start: int,
+    forwards: bool,
     ways: WordArray,
     counts: HalfWordArray,
     limbs: int,
-    following: HalfWordArray,
+    sums: HalfWordArray,
 ) -> tuple[int, int]:
-    """Add each count to its children's. Gives the node to go on from, and the most limbs used."""
+    """Add the counts along the edges. Gives the node to go on from, and the most limbs used."""
     used = 1
-    for node in range(start, len(counts)):
+    for node in range(start, len(nodes) - 1):
         at, first, run = np.uint64(node), nodes[node, FIRST], np.uint64(nodes[node, RUN])
         if first - nodes[start, FIRST] > EDGES_PER_CALL:
             return node, used
-        length = limbs
-        while length > 1 and not counts[at, np.uint64(length - 1)]:
-            length -= 1
         for edge in range(first, nodes[node + 1, FIRST]):
             chosen = np.uint64(nodes[at, LEAST] + edge - first if run > 1 else 0)
-            child = np.uint64(children[np.uint64(edge)])
+            child, length = np.uint64(children[np.uint64(edge)]), limbs
+            source, target = (at, child) if forwards else (child, at)
+            while length > 1 and not counts[source, np.uint64(length - 1)]:
+                length -= 1
             for shift in range(ways[run, chosen, 0]):
                 weight, carry = ways[run, chosen, np.uint64(shift + 1)], np.int64(0)
                 for k in range(length):
                     place = np.uint64(shift + k)
-                    carry += counts[at, np.uint64(k)] * weight + following[child, place]
-                    following[child, place] = carry & WAY_MASK
+                    carry += counts[source, np.uint64(k)] * weight + sums[target, place]
+                    sums[target, place] = carry & WAY_MASK
                     carry >>= WAY_BITS
                 top = shift + length
                 while carry:
-                    carry += following[child, np.uint64(top)]
-                    following[child, np.uint64(top)] = carry & WAY_MASK
+                    carry += sums[target, np.uint64(top)]
+                    sums[target, np.uint64(top)] = carry & WAY_MASK
                     carry >>= WAY_BITS
                     top += 1
                 used = max(used, top)
-    return len(counts), used
+    return len(nodes) - 1, used
 
 
 class Edges(NamedTuple):
@@ -128,9 +140,14 @@ def _units(need: int, amount: int, one_each: bool) -> int:
     return mpz(need) ** amount if one_each else mpz(comb(need, amount))
 
 
-def masses_below(layers: list[Layer], binomials: Integers, uniform: bool) -> list[Integers]:
-    """For each layer and the end, the total weight of the paths from each node."""
-    masses: list[Integers] = [np.full(1, mpz(1), object)]
+def masses_below(
+    layers: list[Layer], binomials: Integers, uniform: bool, last: Integers | None = None
+) -> list[Integers]:
+    """For each layer and the end, the total weight of the paths from each node.
+
+    `last` gives those after the last layer, if that is not the end of the graph.
+    """
+    masses: list[Integers] = [np.full(1, mpz(1), object) if last is None else last]
     for layer in track(layers[::-1], "weighing partial tables", len(layers)):
         parents, _, weights = edges_of(layer, binomials, uniform)
         masses.append(sum_by(parents, weights * masses[-1][layer.children], len(layer.nodes) - 1))
