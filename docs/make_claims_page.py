@@ -26,7 +26,8 @@ tried, the result says how many of how many, and `--effort` scales the choice.
   same graph, and the least legal C. With a block at the paper's L, that box has over 10¹⁵ values
   a cell, and these parts are `undecided`.
 - Proposition 6.3 explores every string of bits, so it shortens the schedule, and says to what.
-- An inequality that an enclosure itself relies on is `vacuous` there, not `holds`.
+- An inequality that an enclosure itself relies on needs the exact law. It is `undecided` if that is
+  over budget, and `vacuous` if no budget would do.
 
 ## The statements
 """
@@ -35,7 +36,8 @@ FAULTS_INTRODUCTION = """\
 ## Planted faults
 
 `tablelaw check --faults` plants each of these in turn, and exits with status 1 unless the sweep
-catches them all. In Python, `with tablelaw.planted_fault(name):` plants one.
+catches them all. In Python, `with tablelaw.planted_fault(name):` plants one, and
+whatever is printed or saved from it says so.
 
 | fault | caught by |
 |---|---|"""
