@@ -130,7 +130,9 @@ def compare(name: str, table: Table, options: argparse.Namespace) -> bool:
     # The peers take probabilities within about 10⁻⁷ of one another as tied.
     wrong = [f"{p:.6g}" for _, p in finished if abs(p - own[1]) > 1e-5 * own[1]]
     ratio = f"{min(finished)[0] / own[0]:.1f}×" if finished else ""
-    p_value = f"{own[1]:.6g}" + (f" (a peer has {', '.join(wrong)})" if wrong else "")
+    p_value = (f"{own[1]:.6g}" if own[1] else "below 1e-308") + (
+        f" (a peer has {', '.join(wrong)})" if wrong else ""
+    )
     print(f"| {name} | {p_value} | {' | '.join(map(shown, [own, *peers]))} | {ratio} |", flush=True)
     return not wrong
 

@@ -56,8 +56,9 @@ def header_clue(sheet: Sheet) -> Clue:
     # Text above text is no sign of a header.
     names = [name for name, under in zip(names, below[0][1:], strict=True) if is_numeric(under)]
     if text_stub and not is_numeric(corner):
-        stands_apart = len(below) < len(sheet.body) - 1
-        said = stands_apart or _NAMES_LABELS.fullmatch(corner)
+        names_rows_below = len(below) < len(sheet.body) - 1
+        names_columns_above = sheet.has_axis_name and not sheet.has_header
+        said = names_rows_below or names_columns_above or _NAMES_LABELS.fullmatch(corner)
         return _perhaps(said or _has_gap_or_text(names) or _is_ordered(names))
     first = [corner, *names]
     return _perhaps(_has_gap_or_text(first) or _stands_out(first, below))
@@ -86,7 +87,7 @@ def labels_clue(sheet: Sheet) -> Clue:
     if not sheet.has_header:
         return _perhaps(len(first) > 2 and _stands_out(first, others))
     unnamed = sheet.short_header and sheet.separator != SPACES
-    said = is_crosstab or unnamed or _NAMES_LABELS.fullmatch(corner)
+    said = is_crosstab or unnamed or sheet.has_axis_name or _NAMES_LABELS.fullmatch(corner)
     return _perhaps(len(set(first)) == len(first) and (said or _is_ordered(first)))
 
 

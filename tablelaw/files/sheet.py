@@ -22,6 +22,7 @@ class Sheet:
     columns: list[int]  # those that may still hold counts
     labels: list[tuple[str, ...]]  # for each line of the body
     short_header: bool = False  # whether it had no cell for the first column
+    has_axis_name: bool = False  # a lone word above all else, as R prints the columns' variable
     left_out: tuple[str, ...] = ()
 
     def column(self, j: int) -> list[str]:
@@ -183,6 +184,7 @@ def find_sheet(lines: list[Line], separator: str) -> Sheet:
         names = ["", *heading.cells[: width - 1]] if short else heading.cells[: heading.width]
         if len(names) == width and all(names[first + 1 :]):
             header = names
+    over = above[:-1] if any(header) else above
     text = ", ".join(line.place for line in above + below)
     return Sheet(
         header,
@@ -191,6 +193,7 @@ def find_sheet(lines: list[Line], separator: str) -> Sheet:
         columns=list(range(first, width)),
         labels=[()] * len(body),
         short_header=short and any(header),
+        has_axis_name=separator == SPACES and bool(over) and over[-1].width == 1,
         left_out=(f"text in {text}",) if text else (),
     )
 

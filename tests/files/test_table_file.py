@@ -69,6 +69,8 @@ def test_files_that_settle_their_own_layout(saved, text):
         ("site,7,3,2\n9,4,9,3\n2,6,1,7\n6,8,5,2", "header,labels"),
         ("soil,2,3,7\nclay,4,9,3\nloam,6,1,7\nsand,8,5,2", "header"),
         ("1990,2005,2010\n4,9,3\n6,1,7\n8,5,2", "header"),
+        ("   b\na   p q r\n  9 4 9 3\n  2 6 1 7\n  6 8 5 2", "labels"),
+        ("   b\na   7 2 3\n  x 4 9 3\n  y 6 1 7\n  z 8 5 2", "header"),
         ("group 1 4 9 3\ngroup 2 6 1 7\ngroup 3 8 5 2", "labels"),
         (long(FRAME, "plots").to_csv(index=False), "long"),
         (long(FRAME).to_csv(index=False, header=False), "long"),

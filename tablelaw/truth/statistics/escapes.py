@@ -13,8 +13,8 @@ from gmpy2 import mpq
 
 from tablelaw.exact.arrays import Indices
 from tablelaw.truth.statistics import ragged
-from tablelaw.truth.statistics.network import Step
 from tablelaw.truth.statistics.partial_sums import Meeting, Merger
+from tablelaw.truth.statistics.step import Step
 from tablelaw.truth.statistics.weighing import HARDWARE_BITS, Masses, Weigher
 
 _AT_ONCE = 8  # counts of a tail

@@ -15,9 +15,9 @@ from tablelaw.runtime.costs import ARRAY_ENTRY, Cost, product_seconds
 from tablelaw.runtime.progress import track
 from tablelaw.truth.statistics import ragged
 from tablelaw.truth.statistics.meter import Meter
-from tablelaw.truth.statistics.network import Step
 from tablelaw.truth.statistics.partial_sums import Merger, Places
 from tablelaw.truth.statistics.scales import Exacts, Keys, Scale
+from tablelaw.truth.statistics.step import Step
 
 _LINK_BYTES, _LINK_SCRATCH, _LINK_PASSES = 24, 80, 60
 _OBJECT_BYTES, _OBJECT_OPERATIONS = 100, 6

@@ -66,11 +66,8 @@ class Question:
 
     def _searched(self, statistic: Additive, observed: Table, exact_within: float) -> Chances:
         search = Search(statistic, self.space, self.law == UNIFORM, observed)
-        if (
-            search.uniform
-            and isinstance(statistic, SumOfTerms)
-            and 3 <= len(search.cells.rows) <= 4
-        ):
+        counts_a_sum = search.uniform and isinstance(statistic, SumOfTerms)
+        if counts_a_sum and len(search.cells.rows) in (3, 4):
             # The network's cost shows only as it goes, so it is tried for a while.
             with suppress(OverBudget):
                 return search.chances(exact_within, _TRIAL_SECONDS)

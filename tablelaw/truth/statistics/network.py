@@ -5,83 +5,25 @@ interchangeable rows sorted, so that equal partial margins merge. An edge fills 
 any that it forces. Edges that lie on no path as low as the observed table need not be built.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tablelaw.exact.arrays import Indices
 from tablelaw.runtime.costs import ARRAY_ENTRY, Cost
 from tablelaw.runtime.progress import track
-from tablelaw.truth.statistics import ragged
+from tablelaw.truth.statistics import convex, ragged
 from tablelaw.truth.statistics.cells import Cells
 from tablelaw.truth.statistics.meter import Meter
 from tablelaw.truth.statistics.scales import Keys
+from tablelaw.truth.statistics.step import Step
 
 FAR = 1 << 61  # the key of no path
 
 _EDGE_BYTES, _EDGE_SCRATCH, _EDGE_PASSES = 64, 100, 50
 _WORTH_BISECTING = 24  # edges for each node
-_LAST_MOVE = (1, -1, -1, 1)  # of the last four cells, from one edge to the next
-
-Convex = Callable[[Indices], Indices]  # a function for each of many nodes
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """The edges between two layers of nodes, in the order of their sources."""
-
-    kinds: tuple[int, ...]  # of the cells that are filled
-    excesses: list[Indices]  # in each of those cells, on each edge
-    source: Indices
-    target: Indices
-    targets: int  # nodes in the next layer
-    low: int  # of the first cell
-    # For each source, in whole counts: what that cell's row, the rows below, and its column need.
-    urns: tuple[Indices, ...]
-    # In the last step, an edge may stand for a run of so many, whose tables are all too low to tie.
-    bundles: Indices | None = None
-
-    @property
-    def widths(self) -> Indices:
-        return np.ones_like(self.source) if self.bundles is None else self.bundles
-
-    @cached_property
-    def leading(self) -> NDArray[np.bool_]:
-        """Whether each edge is the first of its source."""
-        return ragged.changes(self.source)
-
-    @cached_property
-    def spans(self) -> list[tuple[int, int]]:
-        """The least and the greatest excess in each cell."""
-        ends = self.excesses
-        if self.bundles is not None:
-            moves = zip(ends, _LAST_MOVE, strict=True)
-            ends = [np.append(each, each + way * (self.bundles - 1)) for each, way in moves]
-        return [(int(each.min()), int(each.max())) for each in ends]
-
-    def unbundled(self, edges: slice) -> Iterator[Indices]:
-        """Each cell's excess, on all that these edges of the last step stand for."""
-        widths = self.widths[edges]
-        along = ragged.ranges(np.zeros_like(widths), widths)
-        for each, way in zip(self.excesses, _LAST_MOVE, strict=True):
-            yield (np.add if way > 0 else np.subtract)(np.repeat(each[edges], widths), along)
-
-    def keys(self, keys: Keys) -> Indices:
-        first, *others = (
-            keys.by_kind[k][x] for k, x in zip(self.kinds, self.excesses, strict=True)
-        )
-        return sum(others, first)
-
-    def only(self, kept: NDArray[np.bool_]) -> "Step":
-        at = np.flatnonzero(kept)
-        excesses = [each[at] for each in self.excesses]
-        source, target, bundles = self.source[at], self.target[at], self.bundles
-        bundles = None if bundles is None else bundles[at]
-        return replace(self, excesses=excesses, source=source, target=target, bundles=bundles)
 
 
 def build_network(cells: Cells, keys: Keys, meter: Meter, prune: bool) -> list[Step]:
@@ -192,11 +134,11 @@ class _Builder:
         if (high - low).sum() <= _WORTH_BISECTING * len(nodes):
             source, chosen = self._every(nodes, low, high, like_it)
         else:
-            low, bottom, high = _sublevel(lambda x: overshoot(nodes, x), low, high)
+            low, bottom, high = convex.sublevel(lambda x: overshoot(nodes, x), low, high)
             if len(moved) == 2 and j == self._n - 2 and self._is_convex(moved):
                 # Here the bound is the key itself, on the best path. The worst is `spread` above.
                 spread = (self._worst - self._best)[nodes] + 2 * self._keys.blur + 1
-                inner = _around(lambda x: overshoot(nodes, x) + spread, low, bottom, high)
+                inner = convex.around(lambda x: overshoot(nodes, x) + spread, low, bottom, high)
                 return self._bundled(nodes, low, high, *inner)
             source, chosen = self._every(nodes, low, high, like_it)
         kept = np.flatnonzero(overshoot(source, chosen) <= 0)
@@ -252,27 +194,3 @@ class _Builder:
             return total
 
         return overshoot
-
-
-def _sublevel(convex: Convex, low: Indices, high: Indices) -> tuple[Indices, Indices, Indices]:
-    """In each range, the ends of `_around` with the place of the least value between them."""
-    bottom = _first(lambda x: convex(np.minimum(x + 1, high)) >= convex(x), low, high)
-    first, last = _around(convex, low, bottom, high)
-    return first, bottom, last
-
-
-def _around(
-    convex: Convex, low: Indices, bottom: Indices, high: Indices
-) -> tuple[Indices, Indices]:
-    """The interval on which a convex function is not positive, or else just `bottom`."""
-    first = _first(lambda x: convex(x) <= 0, low, bottom)
-    return first, _first(lambda x: convex(np.minimum(x + 1, high)) > 0, bottom, high)
-
-
-def _first(holds: Callable[[Indices], NDArray[np.bool_]], a: Indices, b: Indices) -> Indices:
-    """The least x in [a, b) from which on it holds, or b."""
-    for _ in range(int((b - a).max()).bit_length()):
-        middle = (a + b) >> 1
-        found = holds(middle) | (a == b)
-        a, b = np.where(found, a, middle + 1), np.where(found, middle, b)
-    return b

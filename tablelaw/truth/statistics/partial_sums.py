@@ -17,8 +17,9 @@ from tablelaw.runtime.errors import OutOfReach
 from tablelaw.runtime.progress import track
 from tablelaw.truth.statistics import ragged
 from tablelaw.truth.statistics.meter import Meter
-from tablelaw.truth.statistics.network import FAR, Step
+from tablelaw.truth.statistics.network import FAR
 from tablelaw.truth.statistics.scales import Keys, Scale
+from tablelaw.truth.statistics.step import Step
 
 Places = NDArray[np.int32 | np.int64]
 

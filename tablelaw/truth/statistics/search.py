@@ -26,10 +26,11 @@ from tablelaw.truth.statistics.definitions import FISHER, Additive
 from tablelaw.truth.statistics.escapes import weight_above
 from tablelaw.truth.statistics.exact_values import split_by_value
 from tablelaw.truth.statistics.meter import Meter
-from tablelaw.truth.statistics.network import Step, build_network
+from tablelaw.truth.statistics.network import build_network
 from tablelaw.truth.statistics.pairing import Pairing
 from tablelaw.truth.statistics.partial_sums import Merger, meet
 from tablelaw.truth.statistics.scales import scale_for
+from tablelaw.truth.statistics.step import Step
 from tablelaw.truth.statistics.weighing import (
     HARDWARE_FLOATS,
     LONG_INTEGERS,

@@ -22,8 +22,8 @@ from tablelaw.exact.arrays import Indices
 from tablelaw.exact.enclosure import Ball, ball
 from tablelaw.truth.statistics import ragged
 from tablelaw.truth.statistics.cells import Cells
-from tablelaw.truth.statistics.network import Step
 from tablelaw.truth.statistics.partial_sums import Merger
+from tablelaw.truth.statistics.step import Step
 
 Masses = NDArray[Any]  # of the one dtype that a `Numbers` names
 

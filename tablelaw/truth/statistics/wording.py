@@ -34,7 +34,7 @@ def tails_view(question: Question, tails: Tails) -> View:
     origin = Origin.on(question.law, question.space)
     heading = f"{question.statistic.name} under the {origin}: {_observed(question, tails.table)}"
     if tails.draws:
-        return [heading, *_estimates(tails.draws, tails.chances)]
+        return [heading, *_estimates(tails.draws, tails.chances), *_reminder(question)]
     chances = tails.chances
     if isinstance(chances.less, Enclosure):
         grid = Grid(("", "probability"), list(zip(_TAILS, map(decimal_text, chances), strict=True)))
@@ -47,7 +47,14 @@ def tails_view(question: Question, tails: Tails) -> View:
     lines = [f"p-value: {decimal_text(chances.at_least)} ({kind})"]
     if question.statistic is CHI_SQUARE and question.law == UNIFORM:
         lines.append(f"volume test: {decimal_text(chances.less)} of all tables have a smaller chi2")
-    return [heading, grid, *lines]
+    return [heading, grid, *lines, *_reminder(question)]
+
+
+def _reminder(question: Question) -> View:
+    """`fisher` and `g` are mostly wanted for the usual test, whose law is not the default."""
+    if question.law == UNIFORM and isinstance(question.statistic, ProductOfFactors):
+        return ["For the usual test of independence, choose the hypergeometric law."]
+    return []
 
 
 def decimal_text(value: Value) -> str:
