@@ -31,7 +31,7 @@ _ROUNDINGS = 12  # the most that one inequality may hold
 _HIGHEST_POWER = 2000
 
 
-class Step(NamedTuple):
+class Sides(NamedTuple):
     """left ≤ right, left < right or left = right. The sides are numbers, or sympy's fractions."""
 
     left: Any
@@ -77,7 +77,7 @@ class Sizes:
         raise NotImplementedError
 
 
-Inequality = Callable[[Sizes], Step]
+Inequality = Callable[[Sizes], Sides]
 
 
 class _Numbers(Sizes):

@@ -21,7 +21,8 @@ from tablelaw.verify.bin_chain import BinChain, bin_chains
 from tablelaw.verify.choices import Choices
 from tablelaw.verify.kernels import SmallChain
 from tablelaw.verify.plan import Plan, paper_plan, tuned_plan
-from tablelaw.verify.tuning import Tuner, tuned_settings
+from tablelaw.verify.starting import tuned_settings
+from tablelaw.verify.tuning import Tuner
 
 Item = TypeVar("Item")
 

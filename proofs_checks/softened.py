@@ -56,7 +56,7 @@ class Softened:
                     Gauge(axis, small, margin, True),
                 ]
         self._width = sum(self.capacity.values()).bit_length()
-        self._power = cache(lambda exponent: eta**exponent)
+        self._power: Callable[[int], Rational] = cache(lambda exponent: eta**exponent)
         self._summed = cache(self._sum_over)
         self.shown = cache(lambda cells: Slice(self, cells))
 

@@ -19,7 +19,7 @@ from tablelaw.laws.law import Law
 from tablelaw.runtime.budget import fits, require, roughly
 from tablelaw.runtime.errors import OverBudget
 from tablelaw.verify.plan import Found, Plan, settle
-from tablelaw.verify.tuning import quickly
+from tablelaw.verify.starting import quickly
 
 _WORTH_WRITING_OUT = 2  # seconds
 
@@ -54,7 +54,7 @@ class Correction:
     def require_weights(self) -> None:
         """Refuse now, before anything is propagated, if the weights would be over budget."""
         p, stages = self.plan.parameters, self.plan.exact
-        bits = p.J_o * (p.T + 1) * stages.step_bits + self.D
+        bits = p.J_o * (stages.propagation.bits + stages.step_bits) + self.D
         work = f"writing out weights of {roughly(bits)} bits"
         require(work, _weights_memory(stages.graph.tables, bits))
         require(work, *stages.final.cost)

@@ -32,7 +32,8 @@ from tablelaw.verify.completions import completion_law
 from tablelaw.verify.correction import Correction, mixture
 from tablelaw.verify.enclosed_stages import enclosed_first_success
 from tablelaw.verify.plan import make_plan
-from tablelaw.verify.tuning import dense_schedule, starting_values, tuned_settings
+from tablelaw.verify.starting import starting_values, tuned_settings
+from tablelaw.verify.tuning import dense_schedule
 
 STAGES = ("dense", "chain", "trial", "final", "exact", "uniform", "hypergeometric")
 

@@ -27,7 +27,8 @@ from tablelaw.verify.exact_stages import ExactStages
 from tablelaw.verify.kernels import SmallChain
 from tablelaw.verify.settled_stages import SettledStages
 from tablelaw.verify.settling import LongRunFinding, Settling
-from tablelaw.verify.tuning import Tuner, choose_graph, quickly, tuned_settings
+from tablelaw.verify.starting import choose_graph, quickly, tuned_settings
+from tablelaw.verify.tuning import Tuner
 
 
 class Found(NamedTuple):

@@ -24,7 +24,7 @@ from tablelaw.runtime.progress import track
 NeighbourRule = Callable[[Layout, Views], list[Views]]
 
 
-class Edges(NamedTuple):
+class GraphEdges(NamedTuple):
     """Edge k joins `heads[k]` < `tails[k]`. The first `exchanges` edges are unit exchanges."""
 
     heads: Indices
@@ -32,14 +32,14 @@ class Edges(NamedTuple):
     exchanges: int
 
 
-def papers_edges(states: States) -> Edges:
-    keys = Keys(states)
+def papers_edges(states: States) -> GraphEdges:
+    keys = StateKeys(states)
     exchanges, repairs = unit_exchanges(states, keys), distant_repairs(states, keys)
     heads, tails = map(np.concatenate, zip(exchanges, repairs, strict=True))
-    return Edges(heads, tails, len(exchanges[0]))
+    return GraphEdges(heads, tails, len(exchanges[0]))
 
 
-def edges_by_rule(states: States, rule: NeighbourRule) -> Edges:
+def edges_by_rule(states: States, rule: NeighbourRule) -> GraphEdges:
     """For a rule that gives feasible states. It must give each edge from both ends."""
     steps = 40 * len(states) * (len(states.layout.small_cells) + 1) ** 2
     require(f"asking {len(states):,} states for their neighbours", 0, PYTHON_STEP.seconds(steps))
@@ -56,10 +56,10 @@ def edges_by_rule(states: States, rule: NeighbourRule) -> Edges:
     doubled = np.hstack(states.offsets)
     is_exchange = abs(doubled[pairs[:, 0]] - doubled[pairs[:, 1]]).sum(axis=1) == 2
     heads, tails = pairs[np.argsort(~is_exchange, kind="stable")].T
-    return Edges(heads, tails, int(is_exchange.sum()))
+    return GraphEdges(heads, tails, int(is_exchange.sum()))
 
 
-class Keys:
+class StateKeys:
     """Mixed-radix keys that tell apart all vectors within one unit of a base, times a cell."""
 
     def __init__(self, states: States) -> None:
@@ -73,7 +73,7 @@ class Keys:
         self.base = ((states.bases - least).astype(self.dtype) @ self.place)[states.base]
 
 
-def unit_exchanges(states: States, keys: Keys) -> tuple[Indices, Indices]:
+def unit_exchanges(states: States, keys: StateKeys) -> tuple[Indices, Indices]:
     count, cells = states.transversals, len(keys.place)
     common, s, t = keys.base[count:], states.negative[count:], states.positive[count:]
     defects = np.tile(np.arange(count, len(states)), 2)
@@ -111,7 +111,7 @@ def _cliques(parts: list[Indices], owners: Indices) -> list[tuple[Indices, Indic
             return pairs
 
 
-def distant_repairs(states: States, keys: Keys) -> tuple[Indices, Indices]:
+def distant_repairs(states: States, keys: StateKeys) -> tuple[Indices, Indices]:
     """The repair edges that are not unit exchanges: the receiver is a third small cell."""
     layout, count = states.layout, states.transversals
     cells = len(layout.small_cells)

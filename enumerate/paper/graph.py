@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 class ExchangeGraph(Shown):
-    """`heads`, `tails` and `exchanges` are those of its `Edges`: the paper's, or else `rule`'s."""
+    """`heads`, `tails` and `exchanges` are as in `GraphEdges`: the paper's, or else `rule`'s."""
 
     def __init__(
         self, layout: Layout, rule: NeighbourRule | None = None, variant: str | None = None

@@ -18,8 +18,8 @@ from tablelaw.proofs_checks.for_all_sizes import (
     LN2_ABOVE,
     LN2_BELOW,
     Inequality,
+    Sides,
     Sizes,
-    Step,
     decide,
 )
 
@@ -51,7 +51,7 @@ def _as_the_papers(
     """For a value that the proofs take as given, if the user has set it."""
     if name not in formulas:
         return {}
-    return {text: lambda p: Step(PAPER_FORMULAS[name](p), relation, getattr(p, name))}
+    return {text: lambda p: Sides(PAPER_FORMULAS[name](p), relation, getattr(p, name))}
 
 
 @claim.part("small-chain", "none", uses=None)
@@ -60,30 +60,30 @@ def small_chain(formulas: Formulas, tally: Tally) -> Result:
     (1+2d²)4d²(U+1)⁶ + 2 ≤ 770d⁴U⁶; and 128d²·770d⁴U⁶ ≤ d¹⁶⁰. At the paper's U, that is
     98,560d¹²⁶."""
     steps: dict[str, Inequality] = {
-        "4Ld⁴/U < 1/2": lambda p: Step(8 * p.L * p.d**4, "<", p.U),
-        "40d⁵/L < 1/2": lambda p: Step(80 * p.d**5, "<", p.L),
-        "(5d²+1)/(32d²) < 1/2": lambda p: Step(2 * (5 * p.d**2 + 1), "<", 32 * p.d**2),
-        "(1+2d²)4d²(U+1)⁶ + 2 ≤ 770d⁴U⁶": lambda p: Step(
+        "4Ld⁴/U < 1/2": lambda p: Sides(8 * p.L * p.d**4, "<", p.U),
+        "40d⁵/L < 1/2": lambda p: Sides(80 * p.d**5, "<", p.L),
+        "(5d²+1)/(32d²) < 1/2": lambda p: Sides(2 * (5 * p.d**2 + 1), "<", 32 * p.d**2),
+        "(1+2d²)4d²(U+1)⁶ + 2 ≤ 770d⁴U⁶": lambda p: Sides(
             (1 + 2 * p.d**2) * 4 * p.d**2 * (p.U + 1) ** 6 + 2, "≤", 770 * p.d**4 * p.U**6
         ),
-        "128d²·770d⁴U⁶ ≤ d¹⁶⁰": lambda p: Step(128 * 770 * p.d**6 * p.U**6, "≤", p.d**160),
+        "128d²·770d⁴U⁶ ≤ d¹⁶⁰": lambda p: Sides(128 * 770 * p.d**6 * p.U**6, "≤", p.d**160),
         **_as_the_papers(formulas, "q_s", "q_s = lg(32d²)", "="),
         **_as_the_papers(formulas, "C", "C ≥ N + dL + U + 2", "≤"),
     }
     if "U" not in formulas:
-        steps["128d²·770d⁴U⁶ = 98,560d¹²⁶"] = lambda p: Step(
+        steps["128d²·770d⁴U⁶ = 98,560d¹²⁶"] = lambda p: Sides(
             128 * 770 * p.d**6 * p.U**6, "=", 98_560 * p.d**126
         )
     return _prove(tally, formulas, steps)
 
 
-def _layers(p: Sizes) -> Step:
+def _layers(p: Sizes) -> Sides:
     """Layer j is at most exp(first)·(exp(step)/2)ʲ, with step = 2d²/A and first = step + 2d³/B.
 
     As eᵛ ≤ 1/(1 − v), four times their sum is at most 8(1 − step)/((1 − first)(1 − 2·step)).
     """
     d, A, B = p.d, p.A, p.B
-    return Step(
+    return Sides(
         8 * (A - 2 * d**2) * A * B, "≤", 32 * (A * B - 2 * d**2 * (B + d * A)) * (A - 4 * d**2)
     )
 
@@ -94,29 +94,29 @@ def dense(formulas: Formulas, tally: Tally) -> Result:
     32; 2(10⁵d²K₀)² ≤ d³², which at the paper's B is 3.2·10¹¹d²⁰; 4Ad·ln 2 + d·ln K₀ ≤ 4d⁵;
     H/d³² − 4d⁵ ≥ 4(h+d)ln 2; and (63/64)^J_D + J_D(1+d)·2^(−4(h+d)) ≤ 2^(−h)."""
     steps: dict[str, Inequality] = {
-        "allowance = d": lambda p: Step(p.allowance, "=", p.d),
-        "every block margin ≥ L ≥ 2B": lambda p: Step(2 * p.B, "≤", p.L),
-        "B ≥ 8d³": lambda p: Step(8 * p.d**3, "≤", p.B),
-        "Ad ≤ B": lambda p: Step(p.A * p.d, "≤", p.B),
-        "2d²/A + 2d³/B ≤ 1/4": lambda p: Step(8 * p.d**2 * (p.B + p.d * p.A), "≤", p.A * p.B),
-        "A > 4d², so the layers' series converges": lambda p: Step(4 * p.d**2, "<", p.A),
+        "allowance = d": lambda p: Sides(p.allowance, "=", p.d),
+        "every block margin ≥ L ≥ 2B": lambda p: Sides(2 * p.B, "≤", p.L),
+        "B ≥ 8d³": lambda p: Sides(8 * p.d**3, "≤", p.B),
+        "Ad ≤ B": lambda p: Sides(p.A * p.d, "≤", p.B),
+        "2d²/A + 2d³/B ≤ 1/4": lambda p: Sides(8 * p.d**2 * (p.B + p.d * p.A), "≤", p.A * p.B),
+        "A > 4d², so the layers' series converges": lambda p: Sides(4 * p.d**2, "<", p.A),
         "the layers' series is at most 32": _layers,
-        "2(10⁵d²K₀)² ≤ d³²": lambda p: Step(2 * (4 * 10**5 * p.d**2 * p.B) ** 2, "≤", p.d**32),
-        "4Ad·ln 2 + d·ln K₀ ≤ 4d⁵": lambda p: Step(
+        "2(10⁵d²K₀)² ≤ d³²": lambda p: Sides(2 * (4 * 10**5 * p.d**2 * p.B) ** 2, "≤", p.d**32),
+        "4Ad·ln 2 + d·ln K₀ ≤ 4d⁵": lambda p: Sides(
             p.ln2 * p.d * (4 * p.A + p.log2(4 * p.B)), "≤", 4 * p.d**5
         ),
-        "H/d³² − 4d⁵ ≥ 4(h+d)ln 2": lambda p: Step(
+        "H/d³² − 4d⁵ ≥ 4(h+d)ln 2": lambda p: Sides(
             (p.ln2 * 4 * (p.h + p.d) + 4 * p.d**5) * p.d**32, "≤", p.H
         ),
-        "exp(−J_D/64) ≤ 2^(−h−1)": lambda p: Step(p.ln2 * 64 * (p.h + 1), "≤", p.J_D),
-        "J_D(1+d)·2^(−4(h+d)) ≤ 2^(−h−1)": lambda p: Step(
+        "exp(−J_D/64) ≤ 2^(−h−1)": lambda p: Sides(p.ln2 * 64 * (p.h + 1), "≤", p.J_D),
+        "J_D(1+d)·2^(−4(h+d)) ≤ 2^(−h−1)": lambda p: Sides(
             p.log2(p.J_D * (1 + p.d)) + p.h + 1, "≤", 4 * (p.h + p.d)
         ),
-        "offset_bits ≥ 4(h+d)": lambda p: Step(4 * (p.h + p.d), "≤", p.offset_bits),
+        "offset_bits ≥ 4(h+d)": lambda p: Sides(4 * (p.h + p.d), "≤", p.offset_bits),
         **_as_the_papers(formulas, "q_bin", "q_bin = lg(8d)", "="),
     }
     if "B" not in formulas:
-        steps["2(10⁵d²K₀)² = 3.2·10¹¹d²⁰"] = lambda p: Step(
+        steps["2(10⁵d²K₀)² = 3.2·10¹¹d²⁰"] = lambda p: Sides(
             2 * (4 * 10**5 * p.d**2 * p.B) ** 2, "=", 32 * 10**10 * p.d**20
         )
     return _prove(tally, formulas, steps)
@@ -127,17 +127,19 @@ def schedule(formulas: Formulas, tally: Tally) -> Result:
     """For 6.2: each of exp(−J_o/(2(1+d²))), J_o·2^(2db)·exp(−T/d¹⁶⁰) and J_o(T+1)·2^(−h) is at most
     2^(−k−2). For 6.3 and 6.4: R ≤ (d+b+k+2)²⁹⁰ and D ≥ 500db."""
     steps: dict[str, Inequality] = {
-        "exp(−J_o/(2(1+d²))) ≤ 2^(−k−2)": lambda p: Step(
+        "exp(−J_o/(2(1+d²))) ≤ 2^(−k−2)": lambda p: Sides(
             p.ln2 * (p.k + 2) * 2 * (1 + p.d**2), "≤", p.J_o
         ),
-        "J_o·2^(2db)·exp(−T/d¹⁶⁰) ≤ 2^(−k−2)": lambda p: Step(
+        "J_o·2^(2db)·exp(−T/d¹⁶⁰) ≤ 2^(−k−2)": lambda p: Sides(
             p.ln2 * (p.log2(p.J_o) + 2 * p.d * p.b + p.k + 2) * p.d**160, "≤", p.T
         ),
-        "J_o(T+1)·2^(−h) ≤ 2^(−k−2)": lambda p: Step(p.log2(p.J_o * (p.T + 1)) + p.k + 2, "≤", p.h),
-        "R ≤ (d+b+k+2)²⁹⁰": lambda p: Step(p.log_q(bit_allowance(p)), "≤", 290),
-        "D ≥ 500db": lambda p: Step(500 * p.d * p.b, "≤", p.D),
-        "h ≥ 1, as section 5 needs": lambda p: Step(1, "≤", p.h),
-        "M ≤ 2^(db) ≤ 2^D": lambda p: Step(p.d * p.b, "≤", p.D),
+        "J_o(T+1)·2^(−h) ≤ 2^(−k−2)": lambda p: Sides(
+            p.log2(p.J_o * (p.T + 1)) + p.k + 2, "≤", p.h
+        ),
+        "R ≤ (d+b+k+2)²⁹⁰": lambda p: Sides(p.log_q(bit_allowance(p)), "≤", 290),
+        "D ≥ 500db": lambda p: Sides(500 * p.d * p.b, "≤", p.D),
+        "h ≥ 1, as section 5 needs": lambda p: Sides(1, "≤", p.h),
+        "M ≤ 2^(db) ≤ 2^D": lambda p: Sides(p.d * p.b, "≤", p.D),
     }
     return _prove(tally, formulas, steps, free_h=False)
 

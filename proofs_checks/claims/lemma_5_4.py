@@ -20,7 +20,7 @@ from tablelaw.markov.spectral import certified_gap
 from tablelaw.proofs_checks.claim import BIN_CHAIN, Claim
 from tablelaw.proofs_checks.instance import DEFAULT_EFFORT, Instance
 from tablelaw.runtime.errors import OverBudget
-from tablelaw.verify.tuning import quickly
+from tablelaw.verify.starting import quickly
 
 claim = Claim("lemma-5.4", "Mixing from a variance inequality, and from cuts")
 

@@ -79,7 +79,13 @@ def sample(
     else:
         settings = read_settings(assignments)
         sampler = tablelaw.paper_sampler(
-            space.margins, None, method, accuracy, settings, paper, seed, variant
+            space.margins,
+            method=method,
+            accuracy=accuracy,
+            settings=settings,
+            paper=paper,
+            seed=seed,
+            variant=variant,
         )
         batches = _by_the_paper(sampler, space.margins, size)
         names = DENSE if method is PaperMethod.DENSE else SETTABLE

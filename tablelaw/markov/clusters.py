@@ -42,7 +42,8 @@ def find_clusters(network: Network, speedup: float, most: int) -> tuple[float, I
 
 def _over(values: Integers, scale: int) -> Floats:
     shift = max(0, scale.bit_length() - 500)
-    return np.divide(np.array(values >> shift if shift else values, float), float(scale >> shift))
+    floats: Floats = np.array(values >> shift if shift else values, float) / float(scale >> shift)
+    return floats
 
 
 def _slowest(links: csr_array, masses: Floats) -> tuple[float, Floats]:
@@ -54,14 +55,14 @@ def _slowest(links: csr_array, masses: Floats) -> tuple[float, Floats]:
     if len(masses) <= _MOST_DENSE:
         values, vectors = eigh(matrix.toarray(), subset_by_index=(1, 1))
     else:
-        constant = roots * np.sqrt(
-            matrix.diagonal().mean() / masses.sum()
-        )  # is lifted out of the way
+        # The constant mode is lifted out of the way. Single precision halves the time.
+        constant = (roots * np.sqrt(matrix.diagonal().mean() / masses.sum())).astype(np.float32)
+        rough = matrix.astype(np.float32)
         lifted = LinearOperator(
-            matrix.shape, lambda x: matrix @ x + constant * (constant @ x), dtype=float
+            matrix.shape, lambda x: rough @ x + constant * (constant @ x), dtype=np.float32
         )
-        start = np.random.default_rng(0).standard_normal(len(masses))
-        values, vectors = eigsh(lifted, 1, which="SA", v0=start, tol=0.1, ncv=20)
+        start = np.random.default_rng(0).standard_normal(len(masses), np.float32)
+        values, vectors = eigsh(lifted, 1, which="SA", v0=start, tol=0.1, ncv=16, maxiter=500)
     return float(values[0]), vectors[:, 0]
 
 

@@ -46,8 +46,3 @@ def product_seconds(count: int, long_bits: int, short_bits: int) -> float:
     short, long = sorted((int(short_bits) // 64 + 1, int(long_bits) // 64 + 1))
     per_limb = min(short + 3, 6 * isqrt(short), 400)  # schoolbook, Toom, then FFT
     return PYTHON_STEP.seconds(count) + LIMB_PRODUCT.seconds(int(count) * long * per_limb)
-
-
-def seconds_for(operations: float, per_second: int) -> float:
-    """An estimate of time that cannot overflow, however many the operations."""
-    return min(operations, NEVER) / per_second
