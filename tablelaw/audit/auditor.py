@@ -9,7 +9,6 @@ from typing import Generic, TypeVar
 from gmpy2 import mpq
 
 from tablelaw.audit.auditee import Auditee, FreshArguments
-from tablelaw.audit.examination import Examiner, stacked
 from tablelaw.audit.findings import AuditMethod, Ground
 from tablelaw.audit.narrowing import with_second_verdict
 from tablelaw.audit.outputs import Defect, OutputReader
@@ -17,8 +16,6 @@ from tablelaw.audit.plan import ALPHA, AuditPlan, audit_command
 from tablelaw.audit.pvalues import binomial_tail
 from tablelaw.audit.report import FunctionAudit
 from tablelaw.audit.target import TableMasses, TargetLaw
-from tablelaw.enumerate.spaces.margins import Table
-from tablelaw.exact.arrays import Floats
 from tablelaw.exact.distribution import excess
 from tablelaw.exact.result import Verdict
 from tablelaw.explore.chooser import Hindrance, Obstacle
@@ -57,10 +54,9 @@ class Auditor(ABC, Generic[FunctionReport]):
 
     def audit(self, target: TargetLaw, plan: AuditPlan) -> FunctionReport:
         return with_second_verdict(
-            self._audit_once(target, plan),
             target,
+            lambda law: self._audit_once(law, plan),
             lambda narrower: self.keeps_to(narrower, plan),
-            lambda narrower: self._audit_once(narrower, plan),
         )
 
     def _audit_once(self, target: TargetLaw, plan: AuditPlan) -> FunctionReport:
@@ -155,22 +151,4 @@ def failed_by_defects(
     witness = str(next(iter(faults)))
     return replace(
         audit, verdict=Verdict.FAILS, ground=Ground.DEFECTS, faults=faults, witness=witness
-    )
-
-
-def examined(
-    audit: FunctionReport, examiner: Examiner, tables: list[Table], logs: Floats | None = None
-) -> FunctionReport:
-    """The verdict on tables from real runs, which should be independent draws of the target."""
-    target = examiner.target
-    examination = examiner.as_independent(stacked(tables, target), logs)
-    return replace(
-        audit,
-        verdict=examination.conclusion.verdict,
-        ground=Ground.EXAMINATION,
-        witness=examination.witness,
-        found=examination.found,
-        target=target.masses if target.has_few_tables else {},
-        examination=examination,
-        matches=examination.matches,
     )

@@ -10,14 +10,13 @@ from tablelaw.audit.auditor import (
     DISAGREEMENT,
     PROBES,
     Auditor,
-    examined,
     failed_by_defects,
     likeliest_first,
     rival_that_fits,
     too_many_tables,
     verdict_on,
 )
-from tablelaw.audit.examination import Examiner
+from tablelaw.audit.examination import Examiner, stacked
 from tablelaw.audit.findings import AuditMethod, Ground
 from tablelaw.audit.outputs import (
     NEVER_ACCEPTS,
@@ -42,10 +41,12 @@ from tablelaw.explore.chooser import Hindrance, Obstacle
 from tablelaw.explore.explorer import Exploration, PathLimits
 from tablelaw.explore.stopwatch import Stopwatch
 from tablelaw.markov.long_run import LongRun, Moves
+from tablelaw.runtime.budget import budget, current_budget
 from tablelaw.runtime.errors import OverBudget
 from tablelaw.runtime.progress import track
 from tablelaw.truth.laws import UNIFORM
 
+_SPEED_SHARE = 20  # the gap and the mixing time may each take this fraction of the limit on time
 _RUNS_TO_SEE_A_CLOSED_SPACE = 400
 _RUNS_TO_SEE_A_ROW = 200  # with fewer for each table, comparing row by row has little power
 
@@ -154,7 +155,7 @@ class _ChainAuditor(Auditor[ChainAudit]):
         if steps.obstacle or not target.count:
             return steps
         size, (most, seconds, replays) = target.count, plan.paths
-        limits = PathLimits(most // size, min(seconds, 4 * seconds / size), max(2, replays // size))
+        limits = PathLimits(most // size, seconds, max(2, replays // size))
         # The first table shows whether paths are of any use, before all are listed.
         first = target.draw(1, plan.seed)[0]
         with self.auditee.exploring():
@@ -289,10 +290,11 @@ def _with_long_run(audit: ChainAudit, chain: LongRun, target: TargetLaw) -> Chai
 def _with_speed(audit: ChainAudit, chain: LongRun) -> ChainAudit:
     """Add the gap and the mixing time. The verdict stands if they are over budget."""
     try:
-        if chain.connected:
-            audit = replace(audit, gap=chain.gap())
-        if chain.period == 1:
-            audit = replace(audit, mixing_time_bounds=chain.mixing_time())
+        with budget(seconds=current_budget().seconds / _SPEED_SHARE):
+            if chain.connected:
+                audit = replace(audit, gap=chain.gap())
+            if chain.period == 1:
+                audit = replace(audit, mixing_time_bounds=chain.mixing_time())
     except OverBudget as refusal:
         return replace(audit, left_out=str(refusal))
     return audit
@@ -307,7 +309,8 @@ def _by_walks(audit: ChainAudit, walks: Walks, target: TargetLaw, plan: AuditPla
     if walks.has_stalled or len(walks.ends) < min(FEWEST_DRAWS, plan.runs):
         return audit
     examiner = Examiner(target, audit.alpha, WALK_LENGTH * plan.tolerance, plan.seed)
-    audit = replace(examined(audit, examiner, walks.ends), matches=None)
+    audit = audit.examined(examiner.as_independent(stacked(walks.ends, target)), target)
+    audit = replace(audit, matches=None)  # a few steps do not reach the stationary law
     if audit.verdict == Verdict.FAILS or target.has_at_most(1):
         return audit
     # Keeping the law is not enough, and real runs cannot show that a rare move is impossible.

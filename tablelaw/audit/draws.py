@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tablelaw.audit.arrangement import Arranged, arrange
 from tablelaw.audit.examination import Examiner
-from tablelaw.audit.findings import SHOWN, AuditMethod, Ground, Narrower
-from tablelaw.audit.narrowing import narrower_targets, with_second_verdict
+from tablelaw.audit.findings import SHOWN, AuditMethod, Ground
+from tablelaw.audit.narrowing import with_second_verdict
 from tablelaw.audit.outputs import Defect, OutputReader
 from tablelaw.audit.plan import (
     ALPHA,
@@ -27,7 +27,6 @@ from tablelaw.audit.plan import (
 from tablelaw.audit.report import DrawsAudit
 from tablelaw.audit.target import LawLike, TargetLaw, as_aim
 from tablelaw.audit.weights import as_logs, sample_mean
-from tablelaw.audit.wording import bounds_options
 from tablelaw.enumerate.spaces.bounds import BoundsLike, as_bounds
 from tablelaw.enumerate.spaces.margins import Lines, as_count
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
@@ -36,7 +35,8 @@ from tablelaw.exact.result import Verdict
 from tablelaw.explore.discrete import exact_value
 from tablelaw.files.draw_file import as_draws, read_draws, read_weighted_draws
 from tablelaw.files.draw_shapes import Shape
-from tablelaw.runtime.errors import InputError, OverBudget
+from tablelaw.runtime.arguments import expect
+from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.storage import PathLike
 from tablelaw.truth.laws import UNIFORM, as_tuples
 
@@ -80,7 +80,8 @@ def audit_draws(
     space = None if rows is None else as_space(rows, cols, limits)
     shape = None if shape is None else _as_shape(shape)
     array, logs = _read(draws, shape or (space.shape if space else None), given, weighing)
-    if on_read:
+    if on_read is not None:
+        expect(on_read, Callable, "on_read", "a function")  # type: ignore[arg-type]
         on_read(array)
     numbers = np.arange(len(array)) if logs is None else np.flatnonzero(logs > -inf)
     if not len(numbers):
@@ -109,14 +110,7 @@ def audit_draws(
         str(draws) if is_repeatable else None,
         options,
     )
-    try:
-        return with_second_verdict(job.audit(target), target, job.keeps_to, job.audit)
-    except OverBudget as refusal:
-        for narrower in filter(job.keeps_to, narrower_targets(target)):
-            hint = f"every draw has {narrower.space.bounds}; if that is meant, pass"
-            wanted = bounds_options(Narrower(narrower.space, None))
-            raise OverBudget(f"{refusal}. But {hint} {wanted}") from None
-        raise
+    return with_second_verdict(target, job.audit, job.keeps_to)
 
 
 @dataclass(frozen=True)
@@ -188,18 +182,8 @@ class _DrawsJob:
             kept = slice(thin - 1, None, thin)
             examined = examiner.as_independent(tables[kept], None if logs is None else logs[kept])
             examined = replace(examined, thinning=thin)
-        count = target.count if target.aim.name == UNIFORM else None
-        return replace(
-            audit,
-            verdict=examined.conclusion.verdict,
-            ground=Ground.EXAMINATION,
-            witness=examined.witness,
-            found=examined.found,
-            target=target.masses if target.has_few_tables else {},
-            examination=examined,
-            matches=examined.matches,
-            mean_weight=None if logs is None else sample_mean(logs, self.tries, count),
-        )
+        mean_weight = None if logs is None else sample_mean(logs, self.tries, target)
+        return replace(audit.examined(examined, target), mean_weight=mean_weight)
 
 
 def _as_shape(shape: object) -> Shape:
@@ -227,10 +211,7 @@ def _read(
         weights = _as_weights(given, len(array), weighing)
     if weighing is Weighing.PLAIN and any(weight and weight < 0 for weight in weights):
         raise InputError("a weight is negative; for logarithms, pass --log-weights")
-    try:
-        return array, as_logs(weights, weighing)
-    except OverflowError:
-        raise InputError("a weight is too large to be a logarithm; pass --weights") from None
+    return array, as_logs(weights, weighing)
 
 
 def _as_weights(given: object, size: int, weighing: Weighing) -> list[mpq | None]:

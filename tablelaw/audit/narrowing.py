@@ -7,6 +7,7 @@ from typing import TypeVar
 from tablelaw.audit.findings import Narrower
 from tablelaw.audit.report import Audit
 from tablelaw.audit.target import TargetLaw
+from tablelaw.audit.wording import narrower_note
 from tablelaw.enumerate.spaces.bounds import Bounds
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.result import Verdict
@@ -15,7 +16,7 @@ from tablelaw.runtime.errors import OverBudget
 Report = TypeVar("Report", bound=Audit)
 
 
-def narrower_targets(target: TargetLaw) -> Iterator[TargetLaw]:
+def _narrower_targets(target: TargetLaw) -> Iterator[TargetLaw]:
     """The same law on the usual bounded spaces that are really smaller, the smallest first."""
     m, n = target.space.shape
     if target.space.bounds or target.aim.weight:
@@ -29,18 +30,25 @@ def narrower_targets(target: TargetLaw) -> Iterator[TargetLaw]:
 
 
 def with_second_verdict(
-    audit: Report,
     target: TargetLaw,
-    keeps_to: Callable[[TargetLaw], bool],
     audit_on: Callable[[TargetLaw], Report],
+    keeps_to: Callable[[TargetLaw], bool],
 ) -> Report:
-    if audit.verdict != Verdict.FAILS:
-        return audit
-    for narrower in narrower_targets(target):
-        if keeps_to(narrower) and (narrower.count is None or narrower.count != target.count):
-            try:
-                second = audit_on(narrower)
-            except OverBudget:
-                second = None
-            return replace(audit, narrower=Narrower(narrower.space, second))
-    return audit
+    """The audit on `target`. If it fails or is refused, add the one on a space that fits better."""
+
+    def narrower() -> Narrower | None:
+        for other in _narrower_targets(target):
+            if keeps_to(other) and (other.count is None or other.count != target.count):
+                try:
+                    return Narrower(other.space, audit_on(other))
+                except OverBudget:
+                    return Narrower(other.space, None)
+        return None
+
+    try:
+        audit = audit_on(target)
+    except OverBudget as refusal:
+        if second := narrower():
+            raise OverBudget(f"{refusal}. {narrower_note(second, ' ')}") from None
+        raise
+    return replace(audit, narrower=narrower()) if audit.verdict == Verdict.FAILS else audit

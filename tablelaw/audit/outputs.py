@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 import numpy as np
 from gmpy2 import mpq
 
-from tablelaw.audit.plan import Weighing
+from tablelaw.audit.plan import LARGEST_LOG, Weighing
 from tablelaw.audit.target import TargetLaw
 from tablelaw.enumerate.spaces.margins import Margins, Table, as_table
 from tablelaw.exact.numbers import outcome_text
@@ -108,6 +108,10 @@ class OutputReader:
             weight = exact_value(given)
         except (TypeError, ValueError, OverflowError):
             return Defect.of(DefectKind.MISUSE, f"the sampler gives the weight {given}")
+        if in_logs and weight > LARGEST_LOG:
+            return Defect.of(DefectKind.MISUSE, "a weight is too large to be a logarithm")
+        if in_logs and weight < -LARGEST_LOG:
+            return None
         if weight < 0 and not in_logs:
             detail = "the sampler gives a negative weight; for logarithms, pass --log-weights"
             return Defect.of(DefectKind.MISUSE, detail)

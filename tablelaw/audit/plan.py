@@ -24,6 +24,7 @@ ALPHA = mpq(1, 1000)
 RUNS = 10_000
 RUNS_IF_INEXACT = 50_000
 UP_TO = 4
+LARGEST_LOG = 10**12  # in size, of a weight's logarithm; beyond it, floats lose the weight
 
 # These apply unless the number of paths or of runs is given.
 _PATH_SECONDS = 7

@@ -4,14 +4,17 @@ from dataclasses import replace
 from typing import Self
 
 from tablelaw.audit import wording
+from tablelaw.audit.examination import Examination
 from tablelaw.audit.findings import (
     AuditFindings,
     ChainFindings,
     Compared,
     DrawsFindings,
     FunctionFindings,
+    Ground,
     SamplerFindings,
 )
+from tablelaw.audit.target import TargetLaw
 from tablelaw.exact.json_forms import jsonable
 from tablelaw.exact.result import Verdict
 from tablelaw.explore.obstacles import obstacle_text, remedy_text
@@ -30,6 +33,19 @@ class Audit(AuditFindings, Shown):
 
     def view(self) -> View:
         return wording.audit_view(self)
+
+    def examined(self, examination: Examination, target: TargetLaw) -> Self:
+        """With the verdict of the tests on draws."""
+        return replace(
+            self,
+            verdict=examination.conclusion.verdict,
+            ground=Ground.EXAMINATION,
+            witness=examination.witness,
+            found=examination.found,
+            target=target.masses if target.has_few_tables else {},
+            examination=examination,
+            matches=examination.matches,
+        )
 
     def finished(self, repeat: str | None) -> Self:
         """With its summary and, if it fails, a witness and the command that repeats it."""

@@ -1,6 +1,7 @@
 """Anyone's sampler, against the law that it should have: by its paths, and by real runs."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 
 from gmpy2 import mpq
@@ -12,14 +13,13 @@ from tablelaw.audit.auditor import (
     PROBES,
     TRIES_PER_RUN,
     Auditor,
-    examined,
     failed_by_defects,
     likeliest_first,
     rival_that_fits,
     too_many_tables,
     verdict_on,
 )
-from tablelaw.audit.examination import Examiner
+from tablelaw.audit.examination import Examiner, stacked
 from tablelaw.audit.findings import AuditMethod, Ground
 from tablelaw.audit.outputs import (
     NEVER_ACCEPTS,
@@ -104,7 +104,7 @@ def audit_sampler(
 
 class _SamplerAuditor(Auditor[SamplerAudit]):
     kind, report = "sampler", SamplerAudit
-    _seen: set[Table]  # in the last judgement
+    _seen: Collection[Table] = ()  # in the last judgement
 
     def probes(self, target: TargetLaw, plan: AuditPlan) -> list[FreshArguments]:
         return [_margins_of(target)] * min(PROBES, plan.runs // 4 + 1)
@@ -116,7 +116,7 @@ class _SamplerAuditor(Auditor[SamplerAudit]):
         return bool(self._seen) and not any(map(narrower.space.broken_bound, self._seen))
 
     def judge(self, target: TargetLaw, plan: AuditPlan) -> SamplerAudit:
-        reader, watch = self.reader(target, plan), Stopwatch()
+        reader, watch, self._seen = self.reader(target, plan), Stopwatch(), ()
         runs = self._real_runs(target, reader, plan.runs, plan.run_seconds)
         seconds_left = plan.run_seconds - watch.seconds()
         paths = self._paths(target, reader, plan)
@@ -186,6 +186,8 @@ def _confirmed(
     """A pass on many tables must also stand the tests on cells, which have power there."""
     if exact.verdict == Verdict.FAILS or target.has_at_most(len(runs) // _RUNS_TO_SEE_A_TABLE):
         return exact
+    if exact.mean_weight:  # the tests on weighted draws assume something, and so cannot overrule
+        return exact
     strict = replace(blank, obstacle=DISAGREEMENT, alpha=plan.strict_alpha)
     tested = _by_runs(strict, runs, target, plan)
     return tested if tested.verdict == Verdict.FAILS else exact
@@ -221,7 +223,7 @@ def _by_paths(
     if is_weighted:
         shares, mean = weighted_law(returned, plan.weighing)
         found = {table: share * (1 - faulty) for table, share in sorted(shares.items())}
-        audit = replace(audit, mean_weight=MeanWeight(mean, _count_to_estimate(target)))
+        audit = replace(audit, mean_weight=MeanWeight(mean, target.count_to_estimate))
     else:
         found = {each.table: p / accepted for each, p in sorted(returned.items())}
     doubt = 1 - faulty - sum(found.values(), mpq(0))
@@ -269,10 +271,7 @@ def _by_runs(
     logs = None
     if returned[0].weight is not None:
         logs = as_logs([each.weight for each in returned], plan.weighing or Weighing.PLAIN)
-        audit = replace(audit, mean_weight=sample_mean(logs, len(runs), _count_to_estimate(target)))
+        audit = replace(audit, mean_weight=sample_mean(logs, len(runs), target))
     examiner = Examiner(target, audit.alpha, plan.tolerance, plan.seed)
-    return examined(audit, examiner, [each.table for each in returned], logs)
-
-
-def _count_to_estimate(target: TargetLaw) -> int | None:
-    return target.count if target.aim.name == UNIFORM else None
+    tables = stacked([each.table for each in returned], target)
+    return audit.examined(examiner.as_independent(tables, logs), target)

@@ -76,6 +76,11 @@ class TargetLaw:
         except OverBudget:
             return None
 
+    @property
+    def count_to_estimate(self) -> int | None:
+        """What importance weights average to, if they are one over the proposal's chance."""
+        return self.count if self.aim.name == UNIFORM else None
+
     def has_at_most(self, tables: int) -> bool:
         return self.count is not None and self.count <= tables
 

@@ -75,7 +75,7 @@ class Walks:
 def take_walks(auditee: Auditee, target: TargetLaw, reader: OutputReader, plan: AuditPlan) -> Walks:
     size = max(plan.runs // 2, min(plan.runs, FEWEST_DRAWS))
     walks, starts = Walks(), target.draw(size, plan.seed)
-    watch, most_calls = Stopwatch(), TRIES_PER_RUN * max(plan.runs, 1000)
+    watch, most_calls = Stopwatch(), TRIES_PER_RUN * WALK_LENGTH * size
     for done, start in enumerate(track(starts, "real walks", size), 1):
         if end := _walk(auditee, reader, start, walks):
             walks.ends.append(end.table)

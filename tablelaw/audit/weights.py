@@ -16,10 +16,12 @@ from flint import arb
 from gmpy2 import mpq
 
 from tablelaw.audit.outputs import Returned
-from tablelaw.audit.plan import Weighing
+from tablelaw.audit.plan import LARGEST_LOG, Weighing
+from tablelaw.audit.target import TargetLaw
 from tablelaw.enumerate.spaces.margins import Table
 from tablelaw.exact.arrays import Floats, Indices
 from tablelaw.exact.enclosure import Enclosure, Value, ball, precise
+from tablelaw.runtime.errors import InputError
 
 P_FACTOR = 55  # the gap from e⁴ also covers the floats' rounding of the chances of being kept
 _UNSEEN_DRAWS = 4
@@ -40,7 +42,9 @@ class MeanWeight(NamedTuple):
 def as_logs(weights: Sequence[mpq | None], weighing: Weighing) -> Floats:
     """None stands for the weight 0."""
     if weighing is Weighing.LOGS:
-        return np.array([-inf if weight is None else float(weight) for weight in weights])
+        if any(weight and weight > LARGEST_LOG for weight in weights):
+            raise InputError("a weight is too large to be a logarithm; pass --weights")
+        return np.array([-inf if w is None or w < -LARGEST_LOG else float(w) for w in weights])
     return np.array([_log(weight) if weight else -inf for weight in weights])
 
 
@@ -58,14 +62,14 @@ def unseen_share(kept: int) -> mpq:
     return mpq(_UNSEEN_DRAWS, kept + _UNSEEN_DRAWS)
 
 
-def sample_mean(logs: Floats, tries: int, tables: int | None) -> MeanWeight:
+def sample_mean(logs: Floats, tries: int, target: TargetLaw) -> MeanWeight:
     """`logs` are those of the positive weights, and the other tries have weight 0."""
     shares = np.exp(logs - logs.max())
     mean = float(shares.sum()) / tries
     variance = max(0.0, float(shares @ shares) / tries - mean**2)
     with precise():
         scaled = Enclosure.around(arb(mean) * arb(float(logs.max())).exp())
-    return MeanWeight(scaled, tables, (variance / tries) ** 0.5 / mean)
+    return MeanWeight(scaled, target.count_to_estimate, (variance / tries) ** 0.5 / mean)
 
 
 @precise()

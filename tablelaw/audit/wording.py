@@ -74,7 +74,7 @@ def audit_summary(audit: AuditFindings) -> str:
 
 def _law_phrase(law: str) -> str:
     """To follow "is" or "are"."""
-    return law if law in (UNIFORM, HYPERGEOMETRIC) else f"as the {law} law has it"
+    return law if law in (UNIFORM, HYPERGEOMETRIC) else f"distributed as {law}"
 
 
 def _distance_summary(audit: FunctionFindings, what: str) -> str:
@@ -336,7 +336,7 @@ def audit_notes(audit: AuditFindings) -> list[str]:
             f"The law {how} the {other} one instead; if that is meant, pass --law {other}."
         )
     if audit.narrower:
-        notes.append(_narrower_note(audit, audit.narrower))
+        notes.append(narrower_note(audit.narrower))
     if audit.examination:
         notes += _examination_notes(audit, audit.examination)
     if isinstance(audit, FunctionFindings):
@@ -344,19 +344,14 @@ def audit_notes(audit: AuditFindings) -> list[str]:
     return notes
 
 
-def _narrower_note(audit: AuditFindings, narrower: Narrower) -> str:
+def narrower_note(narrower: Narrower, separator: str = "\n") -> str:
     bounds, second = narrower.space.bounds, narrower.findings
-    seen = "The chain keeps to tables with" if audit.id == "chain" else "Every table drawn has"
-    hint = f"{seen} {bounds}; if that is meant, pass {bounds_options(narrower)}."
+    options = {"--max-cell 1": bounds.max_cell, "--zero-diagonal": bounds.zero_diagonal}
+    wanted = " ".join(option for option, is_set in options.items() if is_set)
+    hint = f"The outputs keep to tables with {bounds}; if that is meant, pass {wanted}."
     if second is None:
         return hint
-    return f"{hint}\nOn that space the verdict is {second.verdict}. {second.summary}"
-
-
-def bounds_options(narrower: Narrower) -> str:
-    bounds = narrower.space.bounds
-    options = {"--max-cell 1": bounds.max_cell, "--zero-diagonal": bounds.zero_diagonal}
-    return " ".join(option for option, is_set in options.items() if is_set)
+    return f"{hint}{separator}On that space the verdict is {second.verdict}. {second.summary}"
 
 
 def _examination_notes(audit: AuditFindings, examined: Examination) -> Iterator[str]:

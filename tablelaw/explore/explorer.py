@@ -169,9 +169,9 @@ class _Search(Generic[Outcome]):
         self.chooser.floor_bits = None
         return best
 
-    def replay(self, least: int) -> None:
+    def replay(self, times: int) -> None:
         """Run the paths that were kept once more, and require the same outcomes."""
-        times, watch = max(least, len(self._kept)), Stopwatch()
+        watch = Stopwatch()
         for done, (path, outcome) in enumerate(islice(cycle(reversed(self._kept)), times)):
             again = self._run(list(path))
             if again != outcome or self.chooser.obstacle or self.chooser.depth != len(path):

@@ -2,7 +2,7 @@
 
 from time import perf_counter, process_time
 
-_WAITING_DISCOUNT = 3  # so that a busy machine does not count against a function
+_WAITING_DISCOUNT = 5  # so that a busy machine does not count against a function
 
 
 class Stopwatch:

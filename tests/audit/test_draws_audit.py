@@ -12,9 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import random_table
 
-from tablelaw import InputError, audit_draws, iter_tables
+from tablelaw import InputError, OverBudget, audit_draws, iter_tables
 from tablelaw.audit.arrangement import row_keys
+from tablelaw.audit.narrowing import with_second_verdict
 from tablelaw.audit.pvalues import binomial_tail, mixture_test, overlap_tail
+from tablelaw.audit.target import TargetLaw, as_aim
+from tablelaw.enumerate.spaces.space import as_space
 from tablelaw.testing import assert_draws
 from tablelaw.truth.sampling import sample_tables
 
@@ -189,6 +192,18 @@ def test_binary_draws_get_a_second_verdict():
     assert "above its bound of 0" in repr(audit_draws(draws, zero_diagonal=True))
 
 
+def test_a_refusal_on_all_tables_still_gives_the_verdict_on_binary_ones():
+    draws = sample_tables([2, 2, 1], [2, 1, 1, 1], size=1, seed=1, bounds=1)
+
+    def audit_on(target):
+        if not target.space.bounds:
+            raise OverBudget("too hard")
+        return audit_draws(draws, bounds=1)
+
+    with pytest.raises(OverBudget, match=r"too hard.*--max-cell 1.*verdict is consistent"):
+        with_second_verdict(TargetLaw(as_space(draws[0]), as_aim("uniform")), audit_on, bool)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -199,6 +214,7 @@ def test_binary_draws_get_a_second_verdict():
         ({"weights": "w"}, "one number for each draw"),
         ({"weights": 1.5}, "one number for each draw"),
         ({"weights": [1] * 40, "log_weights": [0] * 40}, "not both"),
+        ({"log_weights": [1e300] * 40}, "too large to be a logarithm"),
         ({"thin": 0}, "at least 1"),
         ({"thin": 41}, "leaves none"),
         ({"shape": "2x3"}, "a pair"),
