@@ -14,7 +14,7 @@ from tablelaw.proofs_checks.conjectures import Conjectured, FromFile
 from tablelaw.proofs_checks.instance import DEFAULT_EFFORT, Instance
 from tablelaw.runtime.blas import one_thread
 from tablelaw.runtime.budget import budget
-from tablelaw.runtime.errors import Inapplicable, NoCase, OverBudget, ParameterError
+from tablelaw.runtime.errors import Inapplicable, OverBudget, ParameterError
 from tablelaw.runtime.progress import track
 from tablelaw.verify.choices import Choices, command_line
 
@@ -80,8 +80,6 @@ class Job:
             if tally.has_failed:  # a counterexample stands, whatever came after it
                 return self._placed(part, tally.result(), {})
             return self.undecided(part, str(refusal))
-        except NoCase as nothing:
-            return self._placed(part, tally.result(idle=str(nothing)), {})
         except (Inapplicable, ParameterError) as reason:
             if isinstance(reason, ParameterError) and not self.in_sweep:
                 raise

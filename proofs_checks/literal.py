@@ -1,7 +1,8 @@
 """An instance as `tablelaw.recheck` reads it, for the claim `definitions` to compare with."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import wraps
 
 from tablelaw.enumerate.paper.parameters import CHAIN, DENSE, SETTABLE, Parameters
 from tablelaw.enumerate.spaces.margins import Margins
@@ -15,7 +16,6 @@ from tablelaw.recheck.exchange import Block, LiteralGraph
 from tablelaw.recheck.reals import Number, Span, lies_in
 from tablelaw.recheck.stages import Certified, Stepped
 from tablelaw.recheck.tables import TooLarge, Values
-from tablelaw.runtime.errors import NoCase
 from tablelaw.verify.exact_stages import ExactStages
 from tablelaw.verify.plan import Plan
 from tablelaw.verify.witness_search import WitnessSearch
@@ -26,21 +26,32 @@ _EXCHANGES_TRIED, _COMPLETIONS, _LISTED_BINS = 1000, 10, 8
 _MOST_STATES = 600  # whatever the effort; their gap is then proved in a few seconds
 
 
+Reading = Callable[[Instance, Tally], Result]
+
+
 def small_enough(true: bool) -> None:
     if not true:
-        raise NoCase(TOO_LARGE)
+        raise TooLarge
+
+
+def if_small(check: Reading) -> Reading:
+    """A check that is vacuous on an instance that is too large for it."""
+
+    @wraps(check)
+    def guarded(instance: Instance, tally: Tally) -> Result:
+        try:
+            return check(instance, tally)
+        except TooLarge:
+            return tally.result(idle=TOO_LARGE)
+
+    return guarded
 
 
 def literal_graph(instance: Instance) -> LiteralGraph:
     layout, states = instance.layout, len(instance.graph.states)
     exchanges = states * (2 * len(layout.small_cells)) ** 2
     small_enough(exchanges <= _EXCHANGES_TRIED * instance.effort and states <= _MOST_STATES)
-    try:
-        graph = LiteralGraph(layout.margins.rows, layout.margins.cols, layout.U, layout.L)
-        small_enough(graph.M > 0)  # counted here, where too long a count is caught
-    except TooLarge:
-        raise NoCase(TOO_LARGE) from None
-    return graph
+    return LiteralGraph(layout.margins.rows, layout.margins.cols, layout.U, layout.L)
 
 
 def most_bins(instance: Instance) -> int:

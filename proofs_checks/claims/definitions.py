@@ -28,6 +28,7 @@ from tablelaw.proofs_checks.literal import (
     ShortRun,
     as_fraction,
     encloses,
+    if_small,
     literal_block,
     literal_graph,
     most_bins,
@@ -109,6 +110,7 @@ def parameters(instance: Instance, tally: Tally) -> Result:
 
 
 @claim.part("graph", _SMALL)
+@if_small
 def graph(instance: Instance, tally: Tally) -> Result:
     """The states, their blocks and weights f, X₀, Z₀, Λ, M, the edges, and the neighbours that the
     running sampler finds are those of section 2."""
@@ -136,6 +138,7 @@ def graph(instance: Instance, tally: Tally) -> Result:
 
 
 @claim.part("energy", _SMALL)
+@if_small
 def energy(instance: Instance, tally: Tally) -> Result:
     """The energy has the coefficients of (2.4). For each pair of adjacent children, z₋, z₊ and Σc_t
     are those of section 4, and the best constant is that of the literal E_σ."""
@@ -170,6 +173,7 @@ def _literal_weights(weights: Softened) -> LiteralWeights:
 
 
 @claim.part("softened", _SMALL)
+@if_small
 def softened_sums(instance: Instance, tally: Tally) -> Result:
     """Φ and its two-removal matrices are the sums of F_η in section 3, on seeded displays, and the
     flow has the energy and the bound (4.7) of section 4."""
@@ -203,6 +207,7 @@ def softened_sums(instance: Instance, tally: Tally) -> Result:
 
 
 @claim.part("bins", _SMALL, BIN_CHAIN)
+@if_small
 def bins(instance: Instance, tally: Tally) -> Result:
     """The widths, κ, E_v, Z_B, the ideal success and the bin chain are those of section 5, and the
     gap in use is no more than the true one. So are the sums by layers, and the bounds that stand
@@ -250,6 +255,7 @@ def _bin_sums(tally: Tally, chain: BinChain, literal: CountedBins, levels: list[
 
 
 @claim.part("unlisted", "a block with too many bins to list, and few free cells", BIN_CHAIN)
+@if_small
 def unlisted_bins(instance: Instance, tally: Tally) -> Result:
     """Where bins are not listed, the bounds on Z_B, the ideal success, the cut ratio, the walk and
     the dense law are no tighter than the formulas in the manual allow."""
@@ -282,6 +288,7 @@ def unlisted_bins(instance: Instance, tally: Tally) -> Result:
 
 
 @claim.part("kernels", _SMALL, BIN_CHAIN)
+@if_small
 def kernels(instance: Instance, tally: Tally) -> Result:
     """P and Q are those of section 6 and (6.7), entry by entry, and the certified gap of P meets
     that of the literal P, which is pinned to six figures."""
@@ -300,6 +307,7 @@ def kernels(instance: Instance, tally: Tally) -> Result:
 
 
 @claim.part("laws", _SMALL, BIN_CHAIN)
+@if_small
 def laws(instance: Instance, tally: Tally) -> Result:
     """At a short schedule, each stage's exact law and its distance from its target are those of
     (6.5) to (6.8)."""
@@ -322,6 +330,7 @@ def laws(instance: Instance, tally: Tally) -> Result:
 
 
 @claim.part("enclosures", _SMALL, BIN_CHAIN)
+@if_small
 def enclosures(instance: Instance, tally: Tally) -> Result:
     """Each enclosed law contains the exact one. At long schedules, none is tighter than the
     couplings in the manual allow."""
@@ -356,6 +365,7 @@ def enclosures(instance: Instance, tally: Tally) -> Result:
 
 
 @claim.part("correction", _SMALL, BIN_CHAIN)
+@if_small
 def correction_branch(instance: Instance, tally: Tally) -> Result:
     """The exact sampler takes its correction branch when D bits are all zero. There each string of
     bits is tried: table z gets n_z of (6.9), and the rest are rejected. p is the uniform law,
