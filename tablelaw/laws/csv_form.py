@@ -86,7 +86,7 @@ def _lines(text: str) -> list[Line]:
     if not header:
         raise ValueError("it is not a JSON object, and no line names numerator and denominator")
     names, *lines = split_lines(text[header.start() :].splitlines(), header[1])
-    keys = [name.lower() for name in names.cells]
+    keys = ["_".join(name.lower().split()) for name in names.cells]
     return [dict(zip(keys, chain(line.cells, repeat("")), strict=False)) for line in lines]
 
 

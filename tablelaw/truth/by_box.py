@@ -62,9 +62,6 @@ class _Box:
 def _tree_levels(space: Space) -> list[list[tuple[int, int]]]:
     """Each line with its parent, the deepest first. Column j is the line m + j."""
     m, n = space.shape
-    if not space.is_bounded:  # the largest row and the largest column
-        i, j = space.rows.index(max(space.rows)), space.cols.index(max(space.cols))
-        return [[(k, m + j) for k in range(m) if k != i], [(m + k, i) for k in range(n)]]
     leaders = list(range(m + n))
 
     def leader(line: int) -> int:

@@ -13,7 +13,7 @@ from tablelaw.runtime.costs import COMPILED_STEP, Cost
 from tablelaw.runtime.short_loops import loop_for
 from tablelaw.truth.drawing import Draw, Drawn
 
-_STEPS = 30  # for one cell or one unit
+_STEPS = 15  # for one cell or one unit
 
 
 def method(rows: Side, cols: Side, size: int) -> Method[Draw]:

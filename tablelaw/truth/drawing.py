@@ -18,7 +18,8 @@ Draw = Callable[[np.random.Generator, int], Drawn]  # gives so many tables
 Attempt = Callable[[np.random.Generator, int, int], tuple[Drawn, int]]
 RandomWords = NDArray[np.uint32]
 
-_PILOT_TABLES, _MOST_PILOT_SECONDS, _PILOT_SHARE = 16, 0.5, 1 / 16
+_PILOT_TABLES, _PILOT_SHARE = 16, 1 / 16
+_PILOT_SECONDS, _PILOT_TRIES = 0.5, 500  # a pilot gives up after both
 _ROUND_SECONDS = 0.02  # between returns to Python, where a limit can stop the work
 
 
@@ -33,9 +34,11 @@ def by_attempts(
     # A method that can win makes all of the pilot's tables in this share of the rival's time.
     share = min(_PILOT_SHARE, _PILOT_TABLES / size)
     seconds = min(rival.seconds * share, current_budget().seconds * _PILOT_SHARE)
-    allowed = min(seconds, _MOST_PILOT_SECONDS) / unit_seconds
+    allowed = min(
+        seconds / unit_seconds, max(_PILOT_SECONDS / unit_seconds, _PILOT_TRIES * least_units)
+    )
     most = max(least_units, int(_ROUND_SECONDS / unit_seconds))
-    while made < _PILOT_TABLES and spent + least_units <= allowed:
+    while made < min(_PILOT_TABLES, size + 3) and spent + least_units <= allowed:
         tables, used = attempt(pilot, _PILOT_TABLES, min(spent + least_units, most))
         made, spent = made + len(tables), spent + used
     if not made:

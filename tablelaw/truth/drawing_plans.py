@@ -20,7 +20,7 @@ from tablelaw.enumerate.spaces.methods import (
 from tablelaw.enumerate.spaces.parts import Part, Split, is_binary, split_space
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.runtime.budget import fits
-from tablelaw.runtime.costs import ARRAY_ENTRY, Cost, total_cost
+from tablelaw.runtime.costs import ARRAY_ENTRY, PYTHON_STEP, Cost, total_cost
 from tablelaw.truth import (
     by_bisection,
     by_box,
@@ -37,6 +37,7 @@ Piloted = Callable[[Cost], Method[Draw]]  # a method whose estimate may take a s
 
 _QUICK_SECONDS = 0.05  # below this, estimating more methods within bounds would not pay
 _LONG_SECONDS = 1
+_UNRANKING_SECONDS = PYTHON_STEP.seconds(500)  # at the least
 _TRIES_PRICED = 1000  # the sampler without bounds is chosen and priced for so many
 _PLACING_BYTES = 48
 
@@ -131,12 +132,12 @@ def _on_sorted_margins(margins: Margins, size: int, uniform: bool) -> tuple[bool
     turned = {by_cycles.method(rows, cols, size): False}
     for transposed, sides in ways.items():
         turned[by_recursion.method(*sides, size)] = transposed
-        turned[by_bisection.method(Space(Margins(*sides)), size)] = transposed
+    for transposed, sides in ways.items():
+        if _rival(turned).seconds > 2 * COMPILED_CALL_SECONDS + size * _UNRANKING_SECONDS:
+            turned[by_bisection.method(Space(Margins(*sides)), size)] = transposed
     for transposed, sides in ways.items():
         if (rival := _rival(turned)).seconds > COMPILED_CALL_SECONDS:
             turned[by_rejection.method(*sides, size, rival)] = transposed
-    if 2 in margins.shape and (rival := _rival(turned)).seconds > _QUICK_SECONDS:
-        turned[by_box.method(Space(margins), size, rival)] = False
     best = best_method(turned)
     return turned[best], best
 

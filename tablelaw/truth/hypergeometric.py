@@ -7,7 +7,6 @@ rejection with comparisons that ball arithmetic makes certain.
 import random
 from functools import partial
 from math import isqrt
-from typing import Any
 
 import numpy as np
 
@@ -66,20 +65,24 @@ def variate(r: int, c: int, total: int, source: random.Random) -> int:
     """
     from flint import arb, ctx
 
+    from tablelaw.exact.enclosure import precise, surely_at_most, surely_below
+
     low, high = max(0, r + c - total), min(r, c)
     if low == high:
         return low
     mode = (r + 1) * (c + 1) // (total + 2)
 
-    def log_weight(k: int) -> Any:
-        return -sum(arb(x + 1).lgamma() for x in (k, r - k, c - k, total - r - c + k))
+    def log_weight(k: int) -> arb:
+        cells = (k, r - k, c - k, total - r - c + k)
+        return -sum((arb(x + 1).lgamma() for x in cells), arb(0))
 
+    # `precise` keeps other threads from changing the precision, of which less will do here.
     precision = total.bit_length() + 2 * _FRESH_BITS
     width = 5 * isqrt(r * c * (total - r) * (total - c) // total**3) // 4 + 2
-    with ctx.workprec(precision):
+    with precise(), ctx.workprec(precision):
         peak = log_weight(mode)
         while not all(
-            peak - log_weight(k) > arb.const_log2()
+            surely_below(arb.const_log2(), peak - log_weight(k))
             for k in (mode - width, mode + width)
             if low <= k <= high
         ):
@@ -95,10 +98,10 @@ def variate(r: int, c: int, total: int, source: random.Random) -> int:
         known = bits = 0
         while low <= k <= high:
             known, bits = known << _FRESH_BITS | source.getrandbits(_FRESH_BITS), bits + _FRESH_BITS
-            with ctx.workprec(precision + bits):
+            with precise(), ctx.workprec(precision + bits):
                 top = peak if bits == _FRESH_BITS else log_weight(mode)
                 threshold = (log_weight(k) - top).exp() * (1 << (block + bits))
-            if threshold >= known + 1:
+            if surely_at_most(known + 1, threshold):
                 return k
-            if threshold <= known:
+            if surely_at_most(threshold, known):
                 break

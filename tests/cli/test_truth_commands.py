@@ -1,3 +1,4 @@
+import importlib
 import json
 import subprocess
 import sys
@@ -90,3 +91,32 @@ def test_statistic_of_a_users_function(cli, tmp_path):
 def test_refusals_are_one_line(cli, words, status):
     result = cli(words)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (status, "", 1)
+
+
+@pytest.mark.parametrize("command", ["list", "sample --size 50", "marginals", "count --max-cell 3"])
+def test_a_short_job_loads_no_compiler(command):
+    words = [*command.split(), "--rows", "5,4,6,3", "--cols", "5,5,4,4"]
+    run = [sys.executable, "-X", "importtime", "-m", "tablelaw", *words]
+    assert "numba" not in subprocess.run(run, capture_output=True, text=True, check=True).stderr
+
+
+@pytest.mark.parametrize("bounds", [[], ["--max-cell", "2"]])
+def test_a_seed_gives_the_same_tables_with_or_without_the_compiler(cli, bounds):
+    importlib.import_module("numba")
+    words = ["sample", "--rows", "5,4,6,3", "--cols", "5,5,4,4", "--size", "30", "--seed", "1"]
+    alone = subprocess.check_output([sys.executable, "-m", "tablelaw", *words, *bounds], text=True)
+    assert cli(" ".join(words + bounds)).stdout == alone
+
+
+@pytest.mark.parametrize(
+    "command", ["count", "sample", "marginals", "marginals --law hypergeometric", "list --limit 1"]
+)
+def test_many_margins_are_refused_by_their_estimate(cli, command):
+    side = ",".join(str(k * 7919 % 1000 + 1) for k in range(10_000))
+    result = cli(f"{command} --max-seconds 5 --max-memory 500MiB --rows {side} --cols {side}")
+    assert (result.exit_code, "needs" in result.stderr) == (3, True)
+
+
+def test_printing_counts_against_the_limit(cli):
+    result = cli("sample --rows 4 --cols 2,2 --size 1000000000 --max-seconds 5")
+    assert (result.exit_code, "printing" in result.stderr) == (3, True)

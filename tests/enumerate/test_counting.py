@@ -24,8 +24,10 @@ from tablelaw.enumerate.spaces.counting import (
     sorted_margins,
     two_rows,
 )
+from tablelaw.enumerate.spaces.counting.choice import count_cost
 from tablelaw.enumerate.spaces.counting.sides import count_bound, positive_side
 from tablelaw.enumerate.spaces.margins import all_margins
+from tablelaw.runtime.budget import fits
 from tablelaw.runtime.costs import NEVER
 
 KNOWN = json.loads(Path(__file__).with_name("known_counts.json").read_text())["cases"]
@@ -99,6 +101,12 @@ def test_long_counts_survive_pauses_in_the_compiled_loops(monkeypatch):
     expected = power_sums.count(*margins)
     assert in_place.count(*margins) == expected > 2**130
     assert roots_of_unity.count(*margins) == sorted_margins.count(*margins) == expected
+
+
+def test_a_recursion_too_large_for_memory_runs_in_place():
+    sparse = (1, 1, 1, 1, 1, 2, 2, 3, 3, 3, 4, 6, 7, 9, 9, 11, 13, 16, 20)
+    assert fits(*count_cost(sparse, (1, *sparse[:-1], 19)))
+    assert not fits(*sorted_margins.cost(sparse, (1, *sparse[:-1], 19)))
 
 
 def test_closed_forms():

@@ -16,6 +16,7 @@ from tablelaw import (
 )
 from tablelaw.enumerate.spaces.counting import sorted_margins
 from tablelaw.runtime.costs import Cost
+from tablelaw.runtime.progress import showing_progress
 
 CASES = [
     Margins((2, 2), (2, 2)),
@@ -122,3 +123,12 @@ def test_bad_statistics():
         statistic_law("h", [2, 2], [2, 2])
     with pytest.raises(OverBudget):
         statistic_law("chi2", [220, 215, 93, 64], [108, 286, 71, 127])
+
+
+def test_progress_on_marginals_only_goes_forwards():
+    reports = []
+    with showing_progress(lambda label, done, total: reports.append((label, done))):
+        cell_marginals([700, 399, 502], [610, 802, 189])
+    tails = [done for label, done in reports if "tails" in label]
+    assert len(tails) > max(50, len(reports) - 20)
+    assert tails == sorted(tails)

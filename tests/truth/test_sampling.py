@@ -23,7 +23,6 @@ from tablelaw.enumerate.spaces.counting.completions import Completions
 from tablelaw.enumerate.spaces.methods import UNAVAILABLE
 from tablelaw.truth import (
     by_bisection,
-    by_box,
     by_cycles,
     by_recursion,
     by_rejection,
@@ -36,7 +35,6 @@ METHODS = {
     "recursion": ("uniform", lambda r, c: by_recursion.method(r, c, 1)),
     "bisection": ("uniform", lambda r, c: by_bisection.method(as_space(r, c), 1)),
     "rejection": ("uniform", lambda r, c: by_rejection.method(r, c, 1, UNAVAILABLE)),
-    "box": ("uniform", lambda r, c: by_box.method(as_space(r, c), 1, UNAVAILABLE)),
     "cycles": ("uniform", lambda r, c: by_cycles.method(r, c, 1)),
     "shuffling": ("hypergeometric", lambda r, c: hypergeometric.methods(r, c, 1)[0]),
     "variates": ("hypergeometric", lambda r, c: hypergeometric.methods(r, c, 1)[1]),

@@ -29,11 +29,6 @@ from tablelaw.runtime.short_loops import spares_compiler
 _GOOD_ENOUGH, _GOOD_ENOUGH_WITH_BOUNDS = 0.0005, 0.05
 _ESTIMATING_SECONDS = 0.005  # for one recursion
 _FEW_HANDS = 30
-_COMPILED_METHODS = (
-    (roots_of_unity.cost, roots_of_unity.count),
-    (sorted_margins.cost, sorted_margins.count),
-    (sorted_margins.in_place_cost, sorted_margins.count_in_place),
-)
 _TINY_CELLS = 16  # counts of shapes up to this are remembered, since fibers repeat them
 
 
@@ -120,12 +115,14 @@ def _plain_methods(rows: Side, cols: Side) -> Iterator[Method[int]]:
 def _best_with_compiled(plain: Method[int], rows: Side, cols: Side) -> Method[int]:
     if plain.cost.seconds < _GOOD_ENOUGH:
         return plain
-    compiled = [
-        Method(cost(*sides), partial(count, *sides))
-        for cost, count in _COMPILED_METHODS
-        for sides in ((rows, cols), (cols, rows))
-    ]
-    return best_method([plain, *compiled])
+    methods = [plain]
+    for sides in dict.fromkeys([(rows, cols), (cols, rows)]):
+        for method in (roots_of_unity, sorted_margins):
+            methods.append(Method(method.cost(*sides), partial(method.count, *sides)))
+        if not fits(methods[-1].cost.memory):
+            cost = sorted_margins.in_place_cost(*sides)
+            methods.append(Method(cost, partial(sorted_margins.count_in_place, *sides)))
+    return best_method(methods)
 
 
 def bounded_methods(space: Space) -> Iterator[Method[int]]:

@@ -1,5 +1,6 @@
 """What the counting methods share: margins in their simplest form, and bounds on the count."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
 from math import comb, prod
@@ -36,12 +37,16 @@ def count_bits(rows: Side, cols: Side) -> int:
     """Roughly the count's length, for estimates: far quicker than `count_bound` on long sides."""
     return 1 + min(
         sum(
-            min(line, len(across) - 1)
-            * (1 + ((line + len(across)) // max(1, min(line, len(across) - 1))).bit_length())
-            for line in lines[:-1]
+            repeats * _split_bits(line, len(across))
+            for line, repeats in Counter(lines[:-1]).items()
         )
         for lines, across in ((rows, cols), (cols, rows))
     )
+
+
+def _split_bits(line: int, parts: int) -> int:
+    choices = min(line, parts - 1)
+    return choices * (1 + ((line + parts) // max(1, choices)).bit_length())
 
 
 def prefix_counts(rows: Side) -> list[list[int]]:

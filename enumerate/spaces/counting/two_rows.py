@@ -15,7 +15,7 @@ from tablelaw.runtime.costs import PYTHON_STEP, Cost, product_seconds
 from tablelaw.runtime.progress import track
 
 _TERM_BYTES = 250
-_NEAR = 8  # binomials whose tops are this close are found from one another
+_AFRESH = 50  # a binomial with n below costs about as much afresh as n / 50 steps from the last
 
 
 def cost(rows: Side, cols: Side) -> Cost:
@@ -61,9 +61,9 @@ def _numerator(cols: Side, degree: int) -> dict[int, int]:
     terms = {0: 1}
     repeated = Counter(cols)
     for col, repeats in track(repeated.items(), "including and excluding", len(repeated)):
-        before, ways = list(terms.items()), mpz(1)
+        before, ways = list(terms.items()), 1
         for k in range(1, min(repeats, degree // (col + 1)) + 1):
-            ways, shift = divexact(ways * (k - 1 - repeats), k), k * (col + 1)
+            ways, shift = ways * (k - 1 - repeats) // k, k * (col + 1)
             for power, weight in before:
                 if power + shift <= degree:
                     terms[power + shift] = terms.get(power + shift, 0) + ways * weight
@@ -75,7 +75,7 @@ def _coefficient(numerator: dict[int, int], degree: int, n: int) -> int:
     total, last, ways = 0, 0, mpz(1)
     for power in track(sorted(numerator, reverse=True), "summing binomials", len(numerator)):
         left = degree - power
-        if left - last > max(_NEAR, n // _NEAR):
+        if left - last > n // _AFRESH:
             ways = comb(left + n - 1, n - 1)
         else:
             for k in range(last + 1, left + 1):
