@@ -23,7 +23,7 @@ _LARGE_TOTAL = 2**20  # beyond this, smaller margins are worth more than symmetr
 
 
 @dataclass(frozen=True)
-class Part:
+class SpacePart:
     """The cells that some rows and columns share: each is its `base` plus `sign` times a cell of
     a table in `space`. The base is one number for all cells, or a table.
     """
@@ -39,14 +39,14 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Split:
+class SpaceSplit:
     """A table is `forced`, zero where that has no entry, plus what the `parts` add."""
 
     forced: dict[Place, int]
-    parts: list[Part]
+    parts: list[SpacePart]
 
 
-def split_space(space: Space, uniform: bool = True) -> Split:
+def split_space(space: Space, uniform: bool = True) -> SpaceSplit:
     """For a bounded space that is not empty. Both laws are products over the parts.
 
     Shifting or reflecting cells keeps only the `uniform` law, unless all cells are 0 or 1.
@@ -55,11 +55,15 @@ def split_space(space: Space, uniform: bool = True) -> Split:
         tuple(k for k, line in enumerate(side) if line) for side in (space.rows, space.cols)
     )
     positive = _restricted(space, rows, cols)
-    split = Split({}, [Part(rows, cols, positive)]) if positive.has_room else _by_cycles(space)
+    split = (
+        SpaceSplit({}, [SpacePart(rows, cols, positive)])
+        if positive.has_room
+        else _by_cycles(space)
+    )
     simplest = [
         _simplified(part) if uniform or is_binary(part.space) else part for part in split.parts
     ]
-    return Split(split.forced, simplest)
+    return SpaceSplit(split.forced, simplest)
 
 
 def is_binary(space: Space) -> bool:
@@ -77,7 +81,7 @@ def _restricted(space: Space, rows: tuple[int, ...], cols: tuple[int, ...]) -> S
     return Space(margins, Bounds(space.common_cap))
 
 
-def _by_cycles(space: Space) -> Split:
+def _by_cycles(space: Space) -> SpaceSplit:
     table, caps = space.some_table(), space.caps
     forced = {(i, j): x for i, row in enumerate(table) for j, x in enumerate(row) if x}
     parts = []
@@ -85,8 +89,8 @@ def _by_cycles(space: Space) -> Split:
         for place in product(rows, cols):
             forced.pop(place, None)
         own, own_caps = (tuple(tuple(t[i][j] for j in cols) for i in rows) for t in (table, caps))
-        parts.append(Part(rows, cols, _within(Margins.of(own), own_caps)))
-    return Split(forced, parts)
+        parts.append(SpacePart(rows, cols, _within(Margins.of(own), own_caps)))
+    return SpaceSplit(forced, parts)
 
 
 def _blocks(table: Table, caps: Table) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
@@ -120,7 +124,7 @@ def _within(margins: Margins, caps: Table) -> Space:
     return space if space.common_cap is None else Space(margins, Bounds(space.common_cap))
 
 
-def _simplified(part: Part) -> Part:
+def _simplified(part: SpacePart) -> SpacePart:
     space = part.space
     if not space.is_bounded:
         return part
@@ -129,7 +133,7 @@ def _simplified(part: Part) -> Part:
     return _reflected_if_fuller(part) if part.space.is_bounded else part
 
 
-def _without_floors(part: Part) -> Part:
+def _without_floors(part: SpacePart) -> SpacePart:
     """Take from each cell what the rest of its row or column cannot hold.
 
     With two rows, no bound matters after that.
@@ -146,7 +150,7 @@ def _without_floors(part: Part) -> Part:
     return replace(part, space=_within(margins, _combined(caps, -1, floors)), base=floors)
 
 
-def _reflected_if_fuller(part: Part) -> Part:
+def _reflected_if_fuller(part: SpacePart) -> SpacePart:
     """Count down from the caps, if the tables are more than half full."""
     space, (m, n), most = part.space, part.space.shape, part.space.common_cap
     if most is not None and isinstance(part.base, int):

@@ -17,7 +17,7 @@ from tablelaw.enumerate.spaces.methods import (
     best_method,
     no_method,
 )
-from tablelaw.enumerate.spaces.parts import Part, Split, is_binary, split_space
+from tablelaw.enumerate.spaces.parts import SpacePart, SpaceSplit, is_binary, split_space
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.runtime.budget import fits
 from tablelaw.runtime.costs import ARRAY_ENTRY, PYTHON_STEP, Cost, total_cost
@@ -62,13 +62,15 @@ def drawing(space: Space, size: int, uniform: bool) -> Method[Draw]:
     )
 
 
-def _plain_split(space: Space, uniform: bool) -> Split:
+def _plain_split(space: Space, uniform: bool) -> SpaceSplit:
     """Without bounds there is at most one part. Its margins are positive and ascending."""
     rows, cols = list(space.rows), list(space.cols)
     forced: dict[tuple[int, int], int] = {}
     if space.margins.is_trivial or sum(map(bool, rows)) == 1 or sum(map(bool, cols)) == 1:
         only = space.margins.greedy_table()
-        return Split({(i, j): x for i, row in enumerate(only) for j, x in enumerate(row) if x}, [])
+        return SpaceSplit(
+            {(i, j): x for i, row in enumerate(only) for j, x in enumerate(row) if x}, []
+        )
     # A cell holds at least r + c − N, and taking that out leaves a uniform table uniform.
     while uniform and (least := max(rows) + max(cols) - sum(rows)) > 0:
         i, j = rows.index(max(rows)), cols.index(max(cols))
@@ -79,7 +81,7 @@ def _plain_split(space: Space, uniform: bool) -> Split:
         for side in (rows, cols)
     )
     free = Margins(tuple(rows[i] for i in down), tuple(cols[j] for j in across))
-    return Split(forced, [Part(down, across, Space(free))])
+    return SpaceSplit(forced, [SpacePart(down, across, Space(free))])
 
 
 class _Assembly:
@@ -89,7 +91,7 @@ class _Assembly:
         self,
         space: Space,
         forced: dict[tuple[int, int], int],
-        parts: list[tuple[Part, bool]],
+        parts: list[tuple[SpacePart, bool]],
         draws: list[Draw],
     ) -> None:
         self.draws, self.signs = draws, [part.sign for part, _ in parts]

@@ -10,7 +10,7 @@ from typing import TypeVar
 from tablelaw.enumerate.spaces.bounds import BoundsLike
 from tablelaw.enumerate.spaces.margins import Lines
 from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out, in_turn
-from tablelaw.enumerate.spaces.parts import Split, is_binary, split_space
+from tablelaw.enumerate.spaces.parts import SpaceSplit, is_binary, split_space
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.exact.numbers import Rational, brief, counted
 from tablelaw.laws.law import Law
@@ -159,7 +159,7 @@ def _by_parts(space: Space, uniform: bool) -> Method[CellLaws]:
     return Method(cost, lambda: _assembled(split, [method.run() for method in methods]))
 
 
-def _assembled(split: Split, laws: list[CellLaws]) -> CellLaws:
+def _assembled(split: SpaceSplit, laws: list[CellLaws]) -> CellLaws:
     moved, constant = cache(MovedCell), cache(lambda value: TailCell(value, 1, []))
     # A line may be in several parts, but two lines share at most one.
     in_rows, in_cols = (
