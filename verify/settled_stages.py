@@ -52,9 +52,9 @@ class SettledStages(EnclosedStages):
     @cached_property
     def trial(self) -> EnclosedLaw:
         gaps = [mass - mpq(1, self.graph.total_mass) for mass in self._settling.trial.values()]
-        settled = mpq(
-            sum(abs(gap) for gap in gaps) + abs(sum(gaps)), 2
-        )  # failure is an outcome too
+        # Failure is an outcome too, and makes up the difference between these two sums.
+        above, below = sum(g for g in gaps if g > 0), -sum(g for g in gaps if g < 0)
+        settled = max(mpq(above), mpq(below))
         with precise():
             distance = _widened(settled, self._walk_error + self._draw_error).nonnegative()
         each = Enclosure.between(-distance.high, distance.high)
