@@ -19,6 +19,7 @@ _TOTAL = re.compile(
 _NAMES_LABELS = re.compile(
     r"(id|index|year|age|dose|group|class|level|grade|row|category|unnamed: 0|.*\\.*)\W*", re.I
 )
+_RANGE = re.compile(r"[<>≤≥]|\d\s*([-–+]|to\b|or\b)")
 
 
 class Clue(Enum):
@@ -59,9 +60,10 @@ def header_clue(sheet: Sheet) -> Clue:
         names_rows_below = len(below) < len(sheet.body) - 1
         names_columns_above = sheet.has_axis_name and not sheet.has_header
         said = names_rows_below or names_columns_above or _NAMES_LABELS.fullmatch(corner)
-        return _perhaps(said or _has_gap_or_text(names) or _is_ordered(names))
+        return _perhaps(said or _mixes_labels(names) or _is_ordered(names))
     first = [corner, *names]
-    return _perhaps(_has_gap_or_text(first) or _stands_out(first, below))
+    unlike_below = is_numeric(corner) == text_stub
+    return _perhaps(unlike_below or _mixes_labels(first) or _stands_out(first, below))
 
 
 def labels_clue(sheet: Sheet) -> Clue:
@@ -74,7 +76,7 @@ def labels_clue(sheet: Sheet) -> Clue:
     if is_called_total(*first):
         return Clue.YES
     corner, *names = (sheet.header[j] for j in sheet.columns)
-    if isinstance(corner, Label) and corner.isdecimal() and not _has_gap_or_text(first):
+    if isinstance(corner, Label) and corner.isdecimal() and all(map(is_numeric, first)):
         return Clue.NO  # a file that quotes its columns' labels would quote its rows' too
     numbered = all(_values([name]) or is_called_total(name) for name in names)
     is_crosstab = numbered and bool(corner) and not is_numeric(corner)
@@ -82,7 +84,7 @@ def labels_clue(sheet: Sheet) -> Clue:
         return Clue.YES
     if len(first) < 2 or len(others) < 2:
         return Clue.NO
-    if _has_gap_or_text(first):
+    if _mixes_labels(first):
         return Clue.PERHAPS
     if not sheet.has_header:
         return _perhaps(len(first) > 2 and _stands_out(first, others))
@@ -145,8 +147,14 @@ def _is_ordered(cells: list[str]) -> bool:
     return _rises(cells) or _steps_evenly(cells)
 
 
-def _has_gap_or_text(cells: list[str]) -> bool:
-    return not all(map(is_numeric, cells))
+def _mixes_labels(cells: list[str]) -> bool:
+    """Whether the cells that are not numbers look like labels, as in 0, 1, 2+, or like flaws."""
+    others = [cell for cell in cells if not is_numeric(cell)]
+    if not others:
+        return False
+    ends_a_rise = _rises(cells[:-1]) and not is_numeric(cells[-1])
+    mostly_text = 2 * sum(map(bool, others)) > len(cells)
+    return ends_a_rise or mostly_text or any(map(_RANGE.search, others))
 
 
 def _stands_out(cells: list[str], others: list[list[str]]) -> bool:

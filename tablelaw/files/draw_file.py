@@ -28,6 +28,7 @@ from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.storage import PathLike
 
 _LARGEST = 2**53  # beyond this a float has lost digits, and sums might overflow
+_NEVER_ROUNDED = 10**4  # spreadsheets shorten only longer numbers, to such as 1.235e+04
 _JUDGED_ON = 100  # lines, when finding the header and the columns of numbers
 _JSON_START = re.compile(r"\s*(\{|\[(?!\[1\]\]\s|,1\]|1,\]))")  # R prints [[1]], [,1] and [1,]
 
@@ -202,18 +203,22 @@ def _is_heading(line: Line, width: int) -> bool:
     return words > numbers or (line.cells[1:width] in numbering and not line.cells[0])
 
 
-def _plain_integers(lines: list[str], separator: str) -> Indices | None:
-    """NumPy's fast reader, for a file in which it cannot differ from ours: only digits."""
+def _plain_integers(lines: list[str], separator: str) -> NDArray[np.generic] | None:
+    """NumPy's fast reader, for a tidy file on which it cannot differ from ours."""
     early = split_lines(lines[:_JUDGED_ON], separator)
-    with suppress(ValueError):
+    with suppress(ValueError, Warning), warnings.catch_warnings(action="error"):
         frame = _find_frame(early)
-        body = lines[int(early[len(frame.headings)].place.removeprefix("line ")) - 1 :]
-        if not "".join(body).encode().translate(None, f'0123456789 "{separator}'.encode()):
-            with warnings.catch_warnings(action="error"), suppress(Warning):
-                delimiter = None if separator == SPACES else separator
-                array = np.loadtxt(body, np.int64, None, delimiter, quotechar='"', ndmin=2)
-                repeats_headings = any(line == lines[0] for line in body) and frame.headings
-                return None if repeats_headings else array[:, frame.kept.start : frame.kept.stop]
+        first = early[len(frame.headings)]
+        body = lines[int(first.place.removeprefix("line ")) - 1 :]
+        has_points = decimal_mark(first.cells, separator) == "."
+        allowed = f'0123456789 "{separator}' + (".e+" if has_points else "")
+        repeats_headings = bool(frame.headings) and lines[0] in body
+        if repeats_headings or "".join(body).encode().translate(None, allowed.encode()):
+            return None
+        delimiter, dtype = None if separator == SPACES else separator, float if has_points else int
+        array = np.loadtxt(body, dtype, None, delimiter, quotechar='"', ndmin=2)
+        if not has_points or (array.max() < _NEVER_ROUNDED and (array == array // 1).all()):
+            return array[:, frame.kept.start : frame.kept.stop]
     return None
 
 

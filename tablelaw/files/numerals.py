@@ -9,7 +9,22 @@ from gmpy2 import mpq
 from tablelaw.runtime.errors import InputError
 
 _NUMERIC = re.compile(r"[-+−(]?[.,]?\d(?:[\d.,'’_/]|\s(?=\d{3}\b))*(?:e[-+]?\d+)?[%)]?", re.I)
-_MISSING = {"na", "n/a", "#n/a", "nan", "null", "inf", "-inf", "∞", "-", "–", "—", "?", "."}
+_MISSING = {
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "inf",
+    "-inf",
+    "infinity",
+    "∞",
+    "-",
+    "–",
+    "—",
+    "?",
+    ".",
+}
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’_\s])\d{3}(\1\d{3})*(?!\1)([.,]\d+)?")
 _DECIMAL = re.compile(r"([-+−]?)(?=\.?\d)(\d*(?:\.(\d*))?(?:e([-+]?\d{1,4}))?)", re.I)
 _LONGEST_SHOWN = 40

@@ -71,6 +71,7 @@ def test_files_that_settle_their_own_layout(saved, text):
         ("1990,2005,2010\n4,9,3\n6,1,7\n8,5,2", "header"),
         ("   b\na   p q r\n  9 4 9 3\n  2 6 1 7\n  6 8 5 2", "labels"),
         ("   b\na   7 2 3\n  x 4 9 3\n  y 6 1 7\n  z 8 5 2", "header"),
+        ("7,2,3\nx,4,9,3\ny,6,1,7\nz,8,5,2", "header"),
         ("group 1 4 9 3\ngroup 2 6 1 7\ngroup 3 8 5 2", "labels"),
         (long(FRAME, "plots").to_csv(index=False), "long"),
         (long(FRAME).to_csv(index=False, header=False), "long"),
@@ -133,3 +134,10 @@ def test_bounds_have_inf_and_no_totals(saved):
     assert read_bounds(saved("1,1,2\n1,1,2\n2,2,4")) == ((1, 1, 2), (1, 1, 2), (2, 2, 4))
     with pytest.raises(InputError, match="write inf"):
         read_bounds(saved("1,\n2,3"))
+
+
+@pytest.mark.parametrize("text", ["4,9,3\n,1,7\n8,5,2", "4,?x,3\n6,1,7\n8,5,2"])
+def test_a_flaw_is_not_offered_as_a_label(saved, text):
+    with pytest.raises(InputError, match=r"line \d, column \d") as refusal:
+        read_table(saved(text))
+    assert "--layout" not in str(refusal.value)
