@@ -159,7 +159,7 @@ def _cells(row: SlackRow) -> list[str]:
     if isinstance(result.value, Enclosure) and surely_below(
         2 * result.value.low, result.value.high
     ):
-        slack += "  (at least: the enclosure is loose)"
+        slack += "  (or more: a loose enclosure)"
     return [*opening, show(result.value), show(result.bound), slack.strip()]
 
 

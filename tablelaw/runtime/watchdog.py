@@ -28,7 +28,7 @@ class _Watch(threading.Thread):
         super().__init__(daemon=True)
         self.worker, self.deadline = threading.get_ident(), monotonic() + seconds
         self.memory = memory
-        self.finished = threading.Event()
+        self.finished, self.stopping = threading.Event(), threading.Lock()
         self.waiting_since: float | None = None
 
     def run(self) -> None:
@@ -42,9 +42,13 @@ class _Watch(threading.Thread):
         most = process.memory_info().rss + self.memory
         while not self.finished.wait(_TICK_SECONDS):
             late = (self.waiting_since or monotonic()) > self.deadline
-            if (late or process.memory_info().rss > most) and not self.finished.is_set():
+            if late or process.memory_info().rss > most:
                 stop = ctypes.py_object(PastTime if late else PastMemory)
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self.worker), stop)
+                with self.stopping:  # so that no stop arrives after the block has ended
+                    if not self.finished.is_set():
+                        ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                            ctypes.c_ulong(self.worker), stop
+                        )
                 self.finished.wait(1)  # time to unwind; if it was swallowed, it comes again
 
 
@@ -60,8 +64,10 @@ def watched(memory: float, seconds: float) -> Iterator[None]:
     try:
         yield
     finally:
-        watch.finished.set()
         _here.watch = outer
+        watch.finished.set()
+        with watch.stopping:
+            pass
 
 
 @contextmanager
