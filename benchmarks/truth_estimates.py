@@ -54,10 +54,10 @@ def jobs(seed: int) -> Iterator[tuple[str, Cost, Callable[[], object]]]:
         yield f"unrank: {name}", walk_cost(space), partial(tablelaw.unrank_table, third, space)
 
 
-def main() -> None:
+def compare(jobs: Iterator[tuple[str, Cost, Callable[[], object]]]) -> None:
     print("| work | estimated s | CPU s | estimated MiB | traced MiB |")
     print("|---|---|---|---|---|")
-    for name, cost, work in jobs(int(sys.argv[1]) if sys.argv[1:] else 0):
+    for name, cost, work in jobs:
         afresh(work)  # which also loads whatever it needs
         start = process_time()
         afresh(work)
@@ -72,4 +72,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    compare(jobs(int(sys.argv[1]) if sys.argv[1:] else 0))
