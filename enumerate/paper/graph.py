@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from operator import sub
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +15,7 @@ from tablelaw.enumerate.paper.edges import (
 from tablelaw.enumerate.paper.layout import Layout
 from tablelaw.enumerate.paper.states import States
 from tablelaw.enumerate.spaces.counting.choice import count_checked, count_cost
-from tablelaw.enumerate.spaces.margins import Margins
+from tablelaw.enumerate.spaces.margins import Margins, compositions
 from tablelaw.exact.arrays import Integers, integers
 from tablelaw.exact.numbers import brief, integer_text, outcome_text
 from tablelaw.exact.result import alterations_json, alterations_text
@@ -28,6 +29,8 @@ from tablelaw.runtime.storage import PathLike, write_text
 
 if TYPE_CHECKING:
     import networkx as nx
+
+_WIDE_BLOCK = 9  # free cells; one more row and column then make a count dozens of times dearer
 
 
 class ExchangeGraph(Shown):
@@ -49,8 +52,23 @@ class ExchangeGraph(Shown):
         """The number of tables, remembered; 0 if a margin is negative."""
         if margins not in self._counts:
             possible = min((0, *margins.rows, *margins.cols)) == 0
-            self._counts[margins] = count_checked(margins.rows, margins.cols) if possible else 0
+            self._counts[margins] = self._count(margins) if possible else 0
         return self._counts[margins]
+
+    def _count(self, margins: Margins) -> int:
+        """Around a wide block, small lines are listed: the blocks that they leave recur."""
+        height, width = self.layout.block_shape
+        if self.layout.free_cells < _WIDE_BLOCK or margins.shape == (height, width):
+            return count_checked(margins.rows, margins.cols)
+        by_rows = len(margins.rows) > height
+        lines, across = (margins.rows, margins.cols) if by_rows else (margins.cols, margins.rows)
+        least, total = lines.index(min(lines)), 0
+        others = lines[:least] + lines[least + 1 :]
+        for line in compositions(lines[least], len(across)):
+            left = tuple(map(sub, across, line))
+            sides = (others, left) if by_rows else (left, others)
+            total += self.count(Margins.unchecked(*sides))
+        return total
 
     def counting_seconds(self, blocks: int) -> float:
         """About how long it takes to count this many blocks like the graph's own."""

@@ -5,7 +5,15 @@ from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tablelaw import Enclosure, Margins, bound_slack, check_claims, count_tables, paper_parameters
+from tablelaw import (
+    Enclosure,
+    Margins,
+    bound_slack,
+    check_claims,
+    count_tables,
+    exchange_graph,
+    paper_parameters,
+)
 from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.enumerate.paper.unlisted import UnlistedBins
 from tablelaw.markov.cuts import good_cut
@@ -118,3 +126,10 @@ def test_the_ideal_success_counts_the_weight_of_each_table_s_bin(monkeypatch, mo
     weights = [literal.W[chain.bins.locate(table)[0]] for table in all_tables(rows, cols)]
     assert min(weights) < 1
     assert sum(weights) / (20 * sum(literal.W.values())) in Enclosure.around(chain.ideal_success)
+
+
+def test_counts_around_a_wide_block_match_direct_ones():
+    rows, cols = [9, 1, 8, 7, 9], [6, 8, 0, 9, 10, 1]
+    graph = exchange_graph(rows, cols, {"U": 3, "L": 1})
+    assert graph.layout.block_shape == (4, 4)
+    assert graph.tables == count_tables(rows, cols)
