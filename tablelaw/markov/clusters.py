@@ -10,12 +10,14 @@ from tablelaw.exact.arrays import Floats, Indices, Integers
 from tablelaw.markov.network import Network
 
 _MOST_DENSE = 200
+_SMALL_ENOUGH = 8000  # vertices; the proof of a cluster's own gap grows as their square
 
 
 def find_clusters(network: Network, speedup: float, most: int) -> tuple[float, Indices] | None:
     """A guess at the gap, and labels of clusters whose gaps seem `speedup` times as great.
 
-    Each piece that is too slow is cut along its slowest mode. None if that takes over `most`.
+    Each piece that is too slow or too large is cut along its slowest mode. The answer is None if
+    that takes over `most` clusters.
     """
     heaviest = network.masses.max()
     masses = _over(network.masses, heaviest)
@@ -26,12 +28,13 @@ def find_clusters(network: Network, speedup: float, most: int) -> tuple[float, I
     whole = csr_array(upper + upper.T)
     whole.eliminate_zeros()
     labels, count = np.zeros(network.size, np.int64), 0
+    largest = max(_SMALL_ENOUGH, network.size // 16)
     gap, pending = 0.0, [(np.arange(network.size), whole)]
     while pending:
         members, links = pending.pop()
         own, mode = _slowest(links, masses[members])
         gap = gap or own
-        if own >= speedup * gap:
+        if own >= speedup * gap and len(members) <= largest:
             labels[members], count = count, count + 1
             continue
         pending += [(members[part], links[part][:, part]) for part in _halves(links, mode > 0)]
