@@ -173,7 +173,7 @@ def sampler_case(margins, draws, **settings):
 
     peer = contender(lambda: [literal.draw() for _ in range(draws)])
     name = f"bounded sampler {margins}, q_s = {plan.parameters.q_s}, {draws} draws"
-    return Case(name, contender(run_ours), {"bit by bit": peer})
+    return Case(name, contender(run_ours), {"bit by bit": peer}, patience=6)
 
 
 def command(*words):
@@ -215,7 +215,7 @@ def cases(seed):
     yield dense_case(random_margins(rng, (3, 3), 14), H=6000)
     yield sampler_case(M((2, 2, 2), (2, 2, 2)), 20)
     yield sampler_case(M((2, 2), (2, 2)), 3, q_s=14)
-    yield sampler_case(M((1, 4, 4), (1, 4, 4)), 200)
+    yield sampler_case(M((1, 4, 4), (1, 4, 4)), 150)
     yield command("verify", *options(M((1, 4, 4), (1, 4, 4))))
     yield command("verify", *options(M((4, 4, 4), (4, 4, 4))))
     yield command("verify", *options(M((2,) * 4, (2,) * 4)))
