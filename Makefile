@@ -29,6 +29,9 @@ baseline: .venv/ready
 bench: .venv/ready-bench
 	$(BIN)/python benchmarks/harness.py --seed $(SEED)
 	$(BIN)/python benchmarks/verify_seeded.py --seed $(SEED)
+	$(BIN)/python benchmarks/statistic_speed.py --seed $(SEED)
+	$(BIN)/python benchmarks/paper_estimates.py $(SEED)
+	$(BIN)/python benchmarks/truth_estimates.py $(SEED)
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

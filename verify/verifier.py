@@ -24,7 +24,6 @@ from tablelaw.verify.certificate import certificate_folder, write_certificate
 from tablelaw.verify.choices import Choices, command_line
 from tablelaw.verify.correction import Correction
 from tablelaw.verify.plan import Found, Plan, make_plan
-from tablelaw.verify.settling import LongRunFinding
 from tablelaw.verify.structure import check_connected, check_states, check_unpadding, one_state
 from tablelaw.verify.verification import Verification
 
@@ -102,10 +101,9 @@ def _judge(
     return replace(result, summary="; ".join(filter(None, [summary, found.advice])))
 
 
-def _never_arrives(plan: Plan, distance: Callable[[LongRunFinding], mpq]) -> bool:
+def _never_arrives(plan: Plan, remaining: mpq) -> bool:
     """Whether a variant misses the accuracy at any schedule, so that no setting is to blame."""
-    found = plan.long_run
-    return found is not None and not is_at_most(distance(found), halvings(plan.parameters.k))
+    return not is_at_most(remaining, halvings(plan.parameters.k))
 
 
 def _dense(plan: Plan, id: str) -> Result:
@@ -126,11 +124,8 @@ def _chain(plan: Plan, id: str) -> Result:
     if states == 1 or plan.graph.margins.is_trivial:
         return Result(id, Verdict.VACUOUS, 0, _ONE_TABLE if states > 1 else one_state(plan.graph))
     what = "law after T steps of Q, against π"
-    uses = (
-        ()
-        if _never_arrives(plan, lambda found: found.chain_distance)
-        else (*GRAPH, "q_s", "T", *DENSE)
-    )
+    hopeless = plan.long_run and _never_arrives(plan, plan.long_run.chain_distance)
+    uses = () if hopeless else (*GRAPH, "q_s", "T", *DENSE)
     return _judge(plan, id, plan.chain_distance, what, states, uses)
 
 
@@ -138,11 +133,8 @@ def _final(plan: Plan, id: str) -> Result:
     if plan.graph.tables == 1:
         return Result(id, Verdict.VACUOUS, 0, _ONE_TABLE)
     what = "output law, against uniform"
-    uses = (
-        ()
-        if _never_arrives(plan, lambda found: found.output_distance)
-        else (*GRAPH, *CHAIN, *DENSE)
-    )
+    hopeless = plan.long_run and _never_arrives(plan, plan.long_run.output_distance)
+    uses = () if hopeless else (*GRAPH, *CHAIN, *DENSE)
     return _judge(plan, id, plan.final_distance, what, plan.graph.tables, uses)
 
 

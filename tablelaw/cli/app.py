@@ -150,5 +150,6 @@ def _run_app() -> int:
         app(prog_name="tablelaw")
     except SystemExit as end:
         outlet(sys.stdout, BrokenPipeError).flush()
-        return int(end.code or 0)
+        is_unread_help = isinstance(end.__context__, BrokenPipeError)  # to which Typer gives 1
+        return 0 if is_unread_help else int(end.code or 0)
     return 0

@@ -54,6 +54,7 @@ def test_a_closed_pipe_hides_no_verdict(tmp_path, closed_pipe):
 def test_a_listing_ends_quietly_when_its_reader_leaves(closed_pipe):
     ended = run("list", "--rows", "9,9,9", "--cols", "9,9,9", stdout=closed_pipe)
     assert ended.returncode == 0 and b"Error" not in ended.stderr
+    assert run("--help", stdout=closed_pipe).returncode == 0
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a full device")
