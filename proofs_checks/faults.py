@@ -53,7 +53,9 @@ class Fault:
         if source.count(self.old) != 1:
             raise TablelawError(f"the fault {self.name!r} no longer fits {function.__qualname__}")
         module = compile(source.replace(self.old, self.new), f"<fault: {self.name}>", "exec")
-        function.__code__ = next(c for c in module.co_consts if isinstance(c, CodeType))
+        # Since Python 3.14, a function's annotations have code of their own.
+        bodies = (each for each in module.co_consts if isinstance(each, CodeType))
+        function.__code__ = next(body for body in bodies if body.co_name == original.co_name)
         try:
             with marked_as_planted(self.name):
                 yield
