@@ -14,7 +14,7 @@ _Exact: TypeAlias = int | mpq
 class mpz(int):
     def __new__(cls, value: SupportsInt | str = 0, base: int = 0) -> Self: ...
     def __truediv__(self, other: int) -> mpfr: ...  # type: ignore[override]
-    def __rtruediv__(self, other: int) -> mpfr: ...  # type: ignore[override]
+    def __rtruediv__(self, other: int) -> mpfr: ...  # type: ignore[override, misc]
     def num_digits(self, base: int = 10) -> int: ...
 
 class mpq:
