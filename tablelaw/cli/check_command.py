@@ -161,7 +161,8 @@ def check(
         report=records.page,
     )
     _show(report, records, as_json)
-    if margins and names in (["lemma-4.2"], ["lemma-4.2/flow"]):
+    is_the_papers_flow = names in (["lemma-4.2"], ["lemma-4.2/flow"]) and not algorithm.variant
+    if margins and is_the_papers_flow:
         settings = algorithm.keywords()["settings"]
         draw(records.plot, lambda pictures: pictures.flow(margins, settings=settings))
     else:

@@ -15,10 +15,3 @@ def compiled(function: Callable[..., Any]) -> Any:
     with suppress(RuntimeError):  # no folder can be written, as in many containers
         loop.enable_caching()
     return loop
-
-
-def inlined(function: Callable[..., Any]) -> Any:
-    """`function`, for use inside compiled loops, with no cost for the call."""
-    from numba import njit
-
-    return njit(inline="always")(function)
