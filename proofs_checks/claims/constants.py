@@ -139,8 +139,11 @@ def schedule(formulas: Formulas, tally: Tally) -> Result:
         "R ≤ (d+b+k+2)²⁹⁰": lambda p: Sides(p.log_q(bit_allowance(p)), "≤", 290),
         "D ≥ 500db": lambda p: Sides(500 * p.d * p.b, "≤", p.D),
         "h ≥ 1, as section 5 needs": lambda p: Sides(1, "≤", p.h),
-        "M ≤ 2^(db) ≤ 2^D": lambda p: Sides(p.d * p.b, "≤", p.D),
     }
+    if not {"J_o", "T"} & formulas.keys():
+        steps["J_o(T+1) ≤ 2d²⁰⁴(k+b)³"] = lambda p: Sides(
+            p.J_o * (p.T + 1), "≤", 2 * p.d**204 * (p.k + p.b) ** 3
+        )
     return _prove(tally, formulas, steps, free_h=False)
 
 
