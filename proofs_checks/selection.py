@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from tablelaw.enumerate.spaces.margins import Margins, as_count
+from tablelaw.proofs_checks.baseline import BASELINE
 from tablelaw.proofs_checks.claim import Part
 from tablelaw.proofs_checks.conjectures import load_conjectures
+from tablelaw.proofs_checks.coverage import COVERAGE
 from tablelaw.proofs_checks.families import Instances, as_instances
 from tablelaw.proofs_checks.jobs import Job
 from tablelaw.proofs_checks.registry import PARTS, select
@@ -15,8 +17,6 @@ from tablelaw.runtime.storage import PathLike
 from tablelaw.verify.choices import Choices
 
 Claims = str | Part | Iterable[str | Part] | None
-
-_RESERVED = ("baseline", "coverage")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Selection:
 
 
 def _refuse_clashes(own: Sequence[Part]) -> None:
-    taken = {*_RESERVED, *(part.claim for part in PARTS)}
+    taken = {BASELINE, COVERAGE, *(part.claim for part in PARTS)}
     for part in own:
         if part.id.lower() in taken:
             raise InputError(f"there is already a claim named {part.id}; rename the function")
@@ -130,6 +130,7 @@ def _with(job: Job, choices: Choices) -> Job:
 
 
 def _padded(job: Job) -> Job:
+    """The user's U will fill its place here, which keeps equal jobs' keys equal."""
     settings = {"U": 0, "L": 1, **job.choices.settings}
     settings.pop("q_s", None)
     return replace(job, choices=Choices(settings))

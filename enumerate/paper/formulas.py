@@ -6,11 +6,12 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from typing import Any, TypeVar
 
 from gmpy2 import mpq
 
-from tablelaw.exact.numbers import Rational, brief, lg
+from tablelaw.exact.numbers import brief, lg
 from tablelaw.runtime.errors import InputError
 
 Number = TypeVar("Number")
@@ -95,7 +96,7 @@ class Formula:
             raise InputError(f"{self.text} is {brief(value)} here, which is negative")
         if not self.variables and value.denominator != 1:
             raise InputError(f"{self.text} is not a whole number")
-        return _ceiling(value)
+        return int(ceil(value))  # noqa: RUF046 (from mpz)
 
     def _power(self, base: mpq, exponent: mpq) -> mpq:
         if exponent.denominator != 1:
@@ -108,7 +109,7 @@ class Formula:
     def _lg(self, value: mpq) -> mpq:
         if value < 1:
             raise InputError(f"{self.text} takes lg of a number below 1")
-        return mpq(lg(_ceiling(value)))
+        return mpq(lg(ceil(value)))
 
     def __str__(self) -> str:
         return "".join(self.text.split())
@@ -119,7 +120,3 @@ def _numeral_value(numeral: str) -> mpq:
         return mpq(int(numeral, 16))
     digits, _, power = numeral.replace("_", "").lower().partition("e")
     return mpq(digits) * mpq(10) ** int(power or 0)
-
-
-def _ceiling(value: Rational) -> int:
-    return int(-(-value.numerator // value.denominator))
