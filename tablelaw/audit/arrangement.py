@@ -7,6 +7,7 @@ import numpy as np
 
 from tablelaw.enumerate.spaces.margins import Margins
 from tablelaw.exact.arrays import Indices
+from tablelaw.files.draw_shapes import counts_up
 from tablelaw.runtime.errors import InputError
 
 _TRIED_ON = 2000  # draws, when choosing among layouts
@@ -54,7 +55,7 @@ def arrange(
             raise InputError(f"the draws are {m}×{n} tables, not {shape[0]}×{shape[1]}")
         return _checked(draws, margins)
     # pandas writes 0,1,2,… as a header. It is one unless it has the draws' own total.
-    is_count = len(draws) > 1 and draws.shape[1] > 2 and _counts_up(draws[0])
+    is_count = len(draws) > 1 and draws.shape[1] > 2 and counts_up(draws[0])
     if is_count and draws[0].sum() != draws[1].sum():
         draws = draws[1:]
     layout = _best_layout(draws, margins, shape, order)
@@ -76,14 +77,10 @@ def row_keys(columns: Sequence[Indices]) -> Indices:
     return keys
 
 
-def _counts_up(values: Indices) -> bool:
-    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
-
-
 def _layouts(
     flat: Indices, shape: tuple[int, int] | None, order: str | None
 ) -> Iterator[_Flattening]:
-    for indexed in (False, True) if len(flat) > 1 and _counts_up(flat[:, 0]) else (False,):
+    for indexed in (False, True) if counts_up(flat[:, 0]) else (False,):
         cells = flat.shape[1] - indexed
         shapes = [(m, cells // m) for m in range(2, cells // 2 + 1) if cells % m == 0]
         # Without a shape, the other order would only find the same tables transposed.

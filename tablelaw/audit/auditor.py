@@ -101,8 +101,7 @@ def _explains(other: FunctionAudit, failed: FunctionAudit) -> bool:
     if other.faults or (failed.method is AuditMethod.PATHS and other.method is AuditMethod.DRAWS):
         return False
     is_blatant = failed.p_value is None or failed.p_value < failed.alpha**4
-    passes = other.verdict in (Verdict.HOLDS, Verdict.CONSISTENT)
-    return bool(failed.faults) or (is_blatant and passes)
+    return bool(failed.faults) or (is_blatant and bool(other))
 
 
 def too_many_tables(target: TargetLaw, plan: AuditPlan) -> Obstacle | None:

@@ -304,7 +304,7 @@ def _by_walks(audit: ChainAudit, walks: Walks, target: TargetLaw, plan: AuditPla
     accepted = walks.calls - walks.rejections()
     if accepted < walks.calls:
         audit = replace(audit, acceptance=(mpq(accepted, walks.calls),) * 2)
-    if failed := failed_by_defects(audit, walks.defects(), accepted):
+    if (failed := failed_by_defects(audit, walks.defects(), accepted)) is not None:
         return failed
     if walks.has_stalled or len(walks.ends) < min(FEWEST_DRAWS, plan.runs):
         return audit

@@ -34,7 +34,7 @@ from tablelaw.exact.arrays import Floats, Indices
 from tablelaw.exact.result import Verdict
 from tablelaw.explore.discrete import exact_value
 from tablelaw.files.draw_file import as_draws, read_draws, read_weighted_draws
-from tablelaw.files.draw_shapes import Shape
+from tablelaw.files.draw_shapes import Shape, as_shape
 from tablelaw.runtime.arguments import expect
 from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.storage import PathLike
@@ -78,7 +78,7 @@ def audit_draws(
     if rows is None and cols is not None:
         raise InputError("give the row margins too, or neither to take them from the draws")
     space = None if rows is None else as_space(rows, cols, limits)
-    shape = None if shape is None else _as_shape(shape)
+    shape = None if shape is None else as_shape(shape)
     array, logs = _read(draws, shape or (space.shape if space else None), given, weighing)
     if on_read is not None:
         expect(on_read, Callable, "on_read", "a function")  # type: ignore[arg-type]
@@ -184,12 +184,6 @@ class _DrawsJob:
             examined = replace(examined, thinning=thin)
         mean_weight = None if logs is None else sample_mean(logs, self.tries, target)
         return replace(audit.examined(examined, target), mean_weight=mean_weight)
-
-
-def _as_shape(shape: object) -> Shape:
-    if not isinstance(shape, tuple | list) or len(shape) != 2:
-        raise InputError(f"the shape must be a pair such as (3, 4), not {shortened(shape)}")
-    return as_positive(shape[0], "the number of rows"), as_positive(shape[1], "that of columns")
 
 
 def _read(

@@ -16,11 +16,12 @@ from tablelaw.audit.weights import MeanWeight
 from tablelaw.enumerate.spaces.margins import Margins, Table
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.enclosure import Enclosure
-from tablelaw.exact.result import Result
+from tablelaw.exact.result import Result, Verdict
 from tablelaw.explore.chooser import Obstacle
 from tablelaw.explore.flavours import Flavour
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.long_run import Interval
+from tablelaw.runtime.errors import InputError
 
 SHOWN = 3  # tables or defects of each kind in a report
 UNKNOWN: Interval = mpq(0), mpq(1)
@@ -64,6 +65,7 @@ class SweepTotals(NamedTuple):
     up_to: int
     by_draws: int
     undecided: tuple[Space, ...]
+    has_choice: bool  # whether any of the margins has two tables
     missed: mpq | None  # the largest TV distance that real runs leave open
     missed_if_positive: mpq | None  # the same, on margins with no zero
 
@@ -85,6 +87,10 @@ class AuditFindings(Result):
     mean_weight: MeanWeight | None = None
     matches: str | None = None
     narrower: Narrower | None = None
+
+    def __bool__(self) -> bool:
+        """So that `assert audit_sampler(…)` can fail. An undecided audit is false too."""
+        return self.verdict in (Verdict.HOLDS, Verdict.CONSISTENT)
 
     @property
     def margins(self) -> Margins | None:
@@ -128,6 +134,11 @@ class AuditFindings(Result):
 
     def cell_marginal(self, i: int, j: int) -> list[Compared]:
         """Each value of cell (i, j), counted from 0, with its found and target probability."""
+        if self.space is None:
+            raise InputError("this audit is of a sweep; give margins to see a cell's marginal")
+        m, n = self.space.shape
+        if i not in range(m) or j not in range(n):
+            raise InputError(f"the cell must be from (0, 0) to ({m - 1}, {n - 1}), not {(i, j)}")
         if examined := self.examination:
             counts, law = examined.cell_counts[i, j], examined.cell_laws[i, j]
             return [Compared(v, mpq(counts.get(v, 0), examined.size), p) for v, p in law.items()]

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from tablelaw.audit.findings import Narrower
+from tablelaw.audit.notes import narrower_note
 from tablelaw.audit.report import Audit
 from tablelaw.audit.target import TargetLaw
-from tablelaw.audit.wording import narrower_note
 from tablelaw.enumerate.spaces.bounds import Bounds
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.result import Verdict

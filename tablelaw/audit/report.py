@@ -14,6 +14,7 @@ from tablelaw.audit.findings import (
     Ground,
     SamplerFindings,
 )
+from tablelaw.audit.notes import audit_notes
 from tablelaw.audit.target import TargetLaw
 from tablelaw.exact.json_forms import jsonable
 from tablelaw.exact.result import Verdict
@@ -26,7 +27,7 @@ class Audit(AuditFindings, Shown):
 
     @property
     def notes(self) -> list[str]:
-        return wording.audit_notes(self)
+        return audit_notes(self)
 
     def heading(self) -> str:
         return wording.audit_heading(self)
@@ -62,7 +63,7 @@ class Audit(AuditFindings, Shown):
             **self._fields("law", "method", "matches", "notes", *names),
             "overweighted": list(map(_compared_json, self.overweighted())),
             "underweighted": list(map(_compared_json, self.underweighted())),
-            "narrower": second.to_json() if second else None,
+            "narrower": None if second is None else second.to_json(),
         }
 
     def _fields(self, *names: str) -> dict[str, object]:

@@ -264,7 +264,7 @@ def _by_runs(
     accepted = len(returned) + defects.total()
     if accepted < len(runs):
         audit = replace(audit, acceptance=(mpq(accepted, len(runs)),) * 2)
-    if failed := failed_by_defects(audit, defects, accepted):
+    if (failed := failed_by_defects(audit, defects, accepted)) is not None:
         return failed
     if len(returned) < (1 if target.has_at_most(1) else min(FEWEST_DRAWS, plan.runs)):
         return audit

@@ -143,6 +143,7 @@ def _totals(reports: list[FunctionReport], up_to: int) -> SweepTotals:
         up_to,
         by_draws,
         tuple(undecided),
+        has_choice=any(len(each.target) != 1 for each in reports),
         missed=max((bound for bound, _ in bounded), default=None),
         missed_if_positive=max((b for b, space in bounded if _is_positive(space)), default=None),
     )

@@ -1,4 +1,4 @@
-"""An audit's findings in words: a heading, one sentence, labelled lines and notes."""
+"""An audit's findings in words: a heading, one sentence and labelled lines."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,17 +14,15 @@ from tablelaw.audit.findings import (
     DrawsFindings,
     FunctionFindings,
     Ground,
-    Narrower,
     SamplerFindings,
     SweepTotals,
 )
+from tablelaw.audit.notes import audit_notes
 from tablelaw.audit.pvalues import LEAST_P
 from tablelaw.audit.weights import MeanWeight
 from tablelaw.exact.enclosure import Enclosure, show
 from tablelaw.exact.numbers import brief, counted, downward, outcome_text, ratio_text, upward
 from tablelaw.exact.result import Verdict
-from tablelaw.explore.flavours import Flavour
-from tablelaw.explore.obstacles import obstacle_text, remedy_text
 from tablelaw.markov.long_run import Interval
 from tablelaw.runtime.display import Grid, View
 from tablelaw.truth.laws import HYPERGEOMETRIC, UNIFORM
@@ -32,12 +30,6 @@ from tablelaw.truth.laws import HYPERGEOMETRIC, UNIFORM
 Labelled = Iterator[tuple[str, str]]
 
 _ANSWERS = {True: "yes", False: "no", None: "not decided"}
-_GENERATORS = {
-    Flavour.RANDOM: "random.Random",
-    Flavour.GENERATOR: "numpy.random.Generator",
-    Flavour.MIXED: "a mix of random.Random and numpy.random.Generator",
-    Flavour.RANDOM_STATE: "numpy.random.RandomState",
-}
 
 
 def audit_view(audit: AuditFindings) -> View:
@@ -61,15 +53,29 @@ def audit_summary(audit: AuditFindings) -> str:
     assert isinstance(audit, FunctionFindings)
     if audit.ground is Ground.SWEEP and audit.sweep:
         return _sweep_summary(audit, audit.sweep)
+    if audit.ground is Ground.TOO_FEW_RUNS and audit.acceptance == (0, 0):
+        return (
+            f"All {audit.runs:,} real runs returned None, which rejects a try. Return the table, "
+            "or raise --runs if it is only rarely accepted."
+        )
     if audit.ground is Ground.TOO_FEW_RUNS:
         return f"Too few of {counted(audit.runs, 'real run')} gave a table; raise --runs."
     if audit.ground is Ground.DEFECTS:
         return f"The {audit.id} does not always return a table of this space."
     if isinstance(audit, ChainFindings):
         return _chain_summary(audit)
+    if _never_gives_a_table(audit):
+        return "The sampler never returns a table of this space."
     return _distance_summary(
         audit, "The weighted law" if audit.mean_weight else "The sampler's law"
     )
+
+
+def _never_gives_a_table(audit: AuditFindings) -> bool:
+    """Then its defects are the whole story, and no table's share is worth a line."""
+    if not isinstance(audit, SamplerFindings) or audit.method is not AuditMethod.PATHS:
+        return False
+    return sum(audit.faults.values()) == 1
 
 
 def _law_phrase(law: str) -> str:
@@ -155,13 +161,18 @@ def _lines(audit: AuditFindings) -> Labelled:
         yield "mean weight", _mean_weight_text(audit.mean_weight)
     if audit.examination:
         yield from _examination_lines(audit, audit.examination)
+    if not _never_gives_a_table(audit):
+        yield from _share_lines(audit)
+    if isinstance(audit, FunctionFindings):
+        yield from _defect_lines(audit)
+
+
+def _share_lines(audit: AuditFindings) -> Labelled:
     if _is_wrong_law(audit):
         yield from _weight_lines(audit)
     if isinstance(audit, SamplerFindings):
         missing = audit.never_reached
         yield from _labelled("never reached", [*map(outcome_text, missing[:SHOWN])], len(missing))
-    if isinstance(audit, FunctionFindings):
-        yield from _defect_lines(audit)
 
 
 def _is_wrong_law(audit: AuditFindings) -> bool:
@@ -197,7 +208,7 @@ def _function_lines(audit: FunctionFindings) -> Labelled:
     if by_paths and audit.unexplored:
         yield "unexplored mass", f"at most {upward(audit.unexplored)}"
     flavour, arrays = audit.convention
-    handed = _GENERATORS[flavour] + (" and NumPy arrays" if arrays else "")
+    handed = flavour.full_name + (" and NumPy arrays" if arrays else "")
     yield "real runs", f"{audit.runs:,} with {handed}" + (", which agree" if by_paths else "")
     if audit.acceptance:
         yield "acceptance", _acceptance_text(audit, audit.acceptance)
@@ -323,72 +334,3 @@ def _how_often(audit: FunctionFindings, p: mpq) -> str:
     if audit.method is AuditMethod.DRAWS:
         return f"in {int(p * audit.runs):,} of the real runs"
     return f"with probability {f'at least {downward(p)}' if audit.obstacle else brief(p)}"
-
-
-def audit_notes(audit: AuditFindings) -> list[str]:
-    notes = []
-    if isinstance(audit, DrawsFindings) and audit.reading:
-        notes.append(f"Each line was read as {audit.reading}.")
-    if audit.matches:
-        other = audit.matches
-        how = "is" if audit.method is AuditMethod.PATHS else "is consistent with"
-        notes.append(
-            f"The law {how} the {other} one instead; if that is meant, pass --law {other}."
-        )
-    if audit.narrower:
-        notes.append(narrower_note(audit.narrower))
-    if audit.examination:
-        notes += _examination_notes(audit, audit.examination)
-    if isinstance(audit, FunctionFindings):
-        notes += _function_notes(audit)
-    return notes
-
-
-def narrower_note(narrower: Narrower, separator: str = "\n") -> str:
-    bounds, second = narrower.space.bounds, narrower.findings
-    options = {"--max-cell 1": bounds.max_cell, "--zero-diagonal": bounds.zero_diagonal}
-    wanted = " ".join(option for option, is_set in options.items() if is_set)
-    hint = f"The outputs keep to tables with {bounds}; if that is meant, pass {wanted}."
-    if second is None:
-        return hint
-    return f"{hint}{separator}On that space the verdict is {second.verdict}. {second.summary}"
-
-
-def _examination_notes(audit: AuditFindings, examined: Examination) -> Iterator[str]:
-    passed = examined.conclusion is Conclusion.NOTHING_FOUND
-    if examined.burn_in:
-        yield "The draws are correlated, so they were thinned until they passed as independent."
-    if examined.unseen and examined.conclusion.verdict != Verdict.UNDECIDED:
-        yield (
-            "This assumes that tables with larger weights than any drawn hold at most "
-            f"{downward(examined.unseen, 2)} of the target."
-        )
-    if passed and not audit.target:
-        yield (
-            "There are too many tables to test them whole. This speaks of the cells' marginals "
-            "alone: a law with the right marginals would pass, however wrong."
-        )
-
-
-def _function_notes(audit: FunctionFindings) -> Iterator[str]:
-    failed = audit.verdict == Verdict.FAILS
-    if audit.sweep and failed:
-        undecided = len(audit.sweep.undecided)
-        tried = f"{audit.sweep.tried:,} tried" + (
-            f" ({undecided:,} undecided)" if undecided else ""
-        )
-        yield f"These are the smallest margins that fail, of {tried}."
-    if audit.obstacle:
-        yield f"This is not exact, since {obstacle_text(audit.obstacle)}."
-        yield f"To make it exact, {remedy_text(audit.obstacle)}."
-    if audit.fails_with:
-        yield f"With {_GENERATORS[audit.fails_with]} it fails; --rng {audit.fails_with} shows how."
-    if audit.may_mean_random_state:
-        yield (
-            "Here rng.randint includes its top, as in random.Random. If the function is written "
-            "for NumPy's RandomState, pass --rng RandomState."
-        )
-    if audit.mean_weight and failed:
-        yield "A weight is target over proposal, and --log-weights takes its logarithm."
-    if isinstance(audit, ChainFindings) and audit.left_out:
-        yield f"Left out: {audit.left_out}."

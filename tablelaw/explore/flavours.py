@@ -19,6 +19,12 @@ class Flavour(StrEnum):
     MIXED = "mixed"
     RANDOM_STATE = "RandomState"
 
+    @property
+    def full_name(self) -> str:
+        if self is Flavour.MIXED:
+            return "a mix of random.Random and numpy.random.Generator"
+        return "random.Random" if self is Flavour.RANDOM else f"numpy.random.{self}"
+
     def real(self, seed: int | None) -> Rng:
         if self is Flavour.RANDOM:
             return random.Random(seed)
@@ -50,10 +56,8 @@ class _Mixing:
         return super().choice(a, *arguments, **named)  # type: ignore[misc]
 
     def uniform(self, *arguments: float, **named: float) -> object:
-        if named.keys() <= {"a", "b"} and list(map(np.ndim, (*arguments, *named.values()))) == [
-            0,
-            0,
-        ]:
+        are_two_numbers = list(map(np.ndim, (*arguments, *named.values()))) == [0, 0]
+        if are_two_numbers and named.keys() <= {"a", "b"}:
             return self._python.uniform(*arguments, **named)
         return super().uniform(*arguments, **named)  # type: ignore[misc]
 

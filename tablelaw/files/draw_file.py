@@ -13,7 +13,7 @@ from gmpy2 import mpq
 from numpy.typing import ArrayLike, NDArray
 
 from tablelaw.exact.arrays import Indices
-from tablelaw.files.draw_shapes import Shape, as_one_to_a_line
+from tablelaw.files.draw_shapes import Shape, as_one_to_a_line, as_shape
 from tablelaw.files.numerals import decimal_mark, is_numeric, parse_decimal, parse_whole
 from tablelaw.files.sources import naming, npy_array, source_text, suffix, workbook_lines
 from tablelaw.files.tokens import (
@@ -49,6 +49,7 @@ def read_draws(path: PathLike, shape: Shape | None = None) -> Indices:
     Tables may also be stacked, side by side, or one to a column: the arrangement is the one in
     which they share their margins. `shape` narrows the choice. `-` is standard input.
     """
+    shape = None if shape is None else as_shape(shape)
     draws, _ = _read(path, None)
     return as_one_to_a_line(draws, shape) if draws.ndim == 2 else draws
 

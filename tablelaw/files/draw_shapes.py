@@ -4,15 +4,27 @@ Draws share their margins, so the right arrangement is the one under which most 
 """
 
 from collections.abc import Iterator
+from reprlib import repr as shortened
 
 import numpy as np
 
+from tablelaw.enumerate.spaces.margins import as_count
 from tablelaw.exact.arrays import Indices
+from tablelaw.runtime.errors import InputError
 
 Shape = tuple[int, int]
 
 _TRIED_ON = 200  # draws
 _LONGEST_SIDE = 1000  # of a table whose shape is not given
+
+
+def as_shape(shape: object) -> Shape:
+    if not isinstance(shape, tuple | list) or len(shape) != 2:
+        raise InputError(f"the shape must be a pair such as (3, 4), not {shortened(shape)}")
+    m, n = as_count(shape[0], "the number of rows"), as_count(shape[1], "the number of columns")
+    if not m or not n:
+        raise InputError(f"the shape must be at least 1×1, not {m}×{n}")
+    return m, n
 
 
 def as_one_to_a_line(numbers: Indices, shape: Shape | None) -> Indices:
@@ -35,11 +47,11 @@ def as_one_to_a_line(numbers: Indices, shape: Shape | None) -> Indices:
 def _arrangements(numbers: Indices, shape: Shape | None) -> Iterator[tuple[Indices, Indices]]:
     """Each way to cut the numbers into draws, with the first few as tables. Likelier ones lead."""
     # pandas numbers its columns and rows 0, 1, 2, …, in cells that look like any others.
-    tops = (0, 1) if _counts_up(numbers[0]) or _counts_up(numbers[0, 1:]) else (0,)
+    tops = (0, 1) if counts_up(numbers[0]) or counts_up(numbers[0, 1:]) else (0,)
     trimmed = [
         numbers[top:, left:]
         for top in tops
-        for left in ((0, 1) if _counts_up(numbers[top:, :1].ravel()) else (0,))
+        for left in ((0, 1) if counts_up(numbers[top:, :1].ravel()) else (0,))
     ]
     blocks = [block for block in trimmed if block.size]
     for block in blocks:
@@ -80,5 +92,6 @@ def _share_alike(tables: Indices) -> float:
     return most / len(tables) if most > 1 else 0
 
 
-def _counts_up(values: Indices) -> bool:
+def counts_up(values: Indices) -> bool:
+    """Whether these could be an index, from 0 or from 1."""
     return len(values) > 1 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())

@@ -83,14 +83,13 @@ def read_table_or_margins(path: PathLike, layout: str | None) -> Reading | Margi
         return _only_reading(sheet) if words is None else _read(sheet, words)
 
 
-def read_bounds(path: PathLike, layout: str | None = None) -> BoundMatrix:
+def read_bounds(path: PathLike) -> BoundMatrix:
     """A table file in which `inf` is no bound. It has no totals, and a doubtful number counts."""
-    words = frozenset() if layout is None else _layout_words(layout)
     sheet = _open(path)
     with naming(path):
         if isinstance(sheet, Margins):
             raise InputError("it holds margins, and not a bound for each cell")
-        cut, _ = _without_labels(sheet, words)
+        cut, _ = _without_labels(sheet, frozenset())
         rows = [cut.row(i) for i in range(len(cut.body))]
         finite = {cell for row in rows for cell in row if cell.lower() not in _UNBOUNDED}
         mark = decimal_mark(finite, cut.separator)

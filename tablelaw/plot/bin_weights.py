@@ -1,5 +1,7 @@
 """The dense sampler's bin weights around the polytope of real tables."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
@@ -10,6 +12,7 @@ from tablelaw.enumerate.spaces.margins import Lines, Margins, as_margins
 from tablelaw.exact.numbers import approximate, brief
 from tablelaw.plot.picture import BLUE, ORANGE, VERMILION, Picture, new_picture
 from tablelaw.proofs_checks.jobs import short_margins
+from tablelaw.runtime.arguments import expect
 from tablelaw.runtime.errors import InputError
 from tablelaw.verify.choices import Choices
 from tablelaw.verify.laws import dense_parameters
@@ -27,6 +30,7 @@ def bins(
         raise InputError(
             f"bins are drawn for one or two free cells; {block} has {block.free_cells}"
         )
+    expect(settings, Mapping | None, "the settings", "a mapping from names to values")
     unused = dict.fromkeys(DENSE_SCHEDULE, 0)
     grid = Bins(block, dense_parameters(block, Choices.checked({**unused, **(settings or {})}, 1)))
     title = (

@@ -15,6 +15,7 @@ from tablelaw.markov.mixing_bounds import Mixing
 from tablelaw.plot.picture import BLUE, GREY, VERMILION, Picture, new_picture
 from tablelaw.plot.symbols import typeset
 from tablelaw.proofs_checks.jobs import short_margins
+from tablelaw.runtime.arguments import expect
 from tablelaw.runtime.budget import require
 from tablelaw.runtime.costs import FLOAT_PRODUCT
 from tablelaw.runtime.errors import InputError
@@ -47,6 +48,7 @@ def _walk(kernel: Kernel, masses: Integers, start: int, mixing: Mixing, accuracy
 
 def convergence(verification: Verification) -> Picture:
     """Each ideal stage's distance against its schedule, beside the certified bound."""
+    expect(verification, Verification, "the report", "that of verify_instance")
     plan, p = verification.plan, verification.parameters
     graph, accuracy = plan.graph, min(p.k, _FINEST)
     curves: dict[tuple[str, str], Curve] = {}

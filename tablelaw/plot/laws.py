@@ -1,9 +1,9 @@
 """A law against uniform, and what an audit found."""
 
 from itertools import product
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from tablelaw.audit.findings import Compared
@@ -12,6 +12,7 @@ from tablelaw.enumerate.paper.layout import Views
 from tablelaw.exact.numbers import outcome_text
 from tablelaw.laws.law import EnclosedLaw, Law
 from tablelaw.plot.picture import BLUE, ORANGE, VERMILION, Picture, new_picture
+from tablelaw.runtime.arguments import expect
 from tablelaw.runtime.errors import InputError
 
 _MOST_LABELLED = 24
@@ -20,6 +21,7 @@ _MOST_BARS = 60
 
 def law(found: Law | EnclosedLaw) -> Picture:
     """Each outcome's probability, and how far it is from the uniform one."""
+    expect(found, Law | EnclosedLaw, "the law", "what stage_law or load_law returns")
     if not isinstance(found, Law):
         raise InputError("an enclosed law has no masses to draw; set a shorter schedule")
     masses = np.array(found.approximations())
@@ -45,6 +47,7 @@ def law(found: Law | EnclosedLaw) -> Picture:
 
 def audit(report: Audit) -> Picture:
     """The most over- and under-weighted tables, and the cells whose marginals are furthest off."""
+    expect(report, Audit, "the report", "that of audit_sampler, audit_chain or audit_draws")
     if report.margins is None:
         raise InputError("this audit found no single instance to draw; give margins")
     cells = {
@@ -74,7 +77,7 @@ def audit(report: Audit) -> Picture:
     return picture
 
 
-def _worst_tables(panel: Any, tables: list[Compared], target: str) -> None:
+def _worst_tables(panel: Axes, tables: list[Compared], target: str) -> None:
     names = [outcome_text(each.outcome) for each in tables]
     panel.barh(names, [float(each.found) for each in tables], color=BLUE)
     panel.plot([float(each.target) for each in tables], names, "o", color=ORANGE)

@@ -14,12 +14,17 @@ BLUE, ORANGE, GREEN, VERMILION, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00
 _FORMATS = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
+def picture_format(path: PathLike) -> str:
+    kind = as_path(path).suffix.lower().lstrip(".")
+    if kind not in _FORMATS:
+        raise InputError(f"cannot draw {path}: its name must end in .png, .svg or .pdf")
+    return kind
+
+
 class Picture(Figure):
     def save(self, path: PathLike) -> None:
         """Write PNG, SVG or PDF, as the name ends."""
-        kind = as_path(path).suffix.lower().lstrip(".")
-        if kind not in _FORMATS:
-            raise InputError(f"cannot draw {path}: its name must end in .png, .svg or .pdf")
+        kind = picture_format(path)
         with whole_file(path) as file:
             self.savefig(file, format=kind, dpi=130, metadata=_FORMATS[kind])
 

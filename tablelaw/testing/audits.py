@@ -57,6 +57,6 @@ def _unhurried(options: dict[str, Any], exact: bool) -> dict[str, Any]:
 def _passed(audit: Report, exact: bool) -> Report:
     """An audit that is undecided does not pass."""
     __tracebackhide__ = True
-    if audit.verdict != Verdict.HOLDS and (exact or audit.verdict != Verdict.CONSISTENT):
+    if not audit or (exact and audit.verdict != Verdict.HOLDS):
         raise AssertionError(repr(audit))
     return audit

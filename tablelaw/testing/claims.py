@@ -6,6 +6,7 @@ from tablelaw.proofs_checks.check_view import counterexample
 from tablelaw.proofs_checks.families import Instances
 from tablelaw.proofs_checks.jobs import Job
 from tablelaw.proofs_checks.selection import Claims, Scope, Selection
+from tablelaw.runtime.arguments import expect
 from tablelaw.runtime.errors import InputError
 from tablelaw.sampler.algorithm import VariantLike
 from tablelaw.verify.choices import Choices
@@ -37,6 +38,7 @@ def assert_claims(case: Job) -> None:
     import pytest
 
     __tracebackhide__ = True
+    expect(case, Job, "the case", "one that pytest.mark.parametrize takes from claim_cases")
     results = case.run().results
     problems = [counterexample(r) for r in results if r.verdict is Verdict.FAILS]
     problems += [repr(r) for r in results if r.verdict is Verdict.UNDECIDED]

@@ -78,7 +78,7 @@ def test_an_inexact_chain_is_judged_by_real_walks(chains):
         (lambda table, rng: table, "disconnected"),
         (lambda table, rng: table[::-1], "disconnected"),
         (lambda table, rng: corner((table[0][0] + 1) % 3), "cycle of 3"),
-        (lambda table, rng: None, "Too few"),
+        (lambda table, rng: None, "returned None"),
     ],
 )
 def test_an_inexact_chain_that_keeps_the_law_without_converging_does_not_pass(step, doubt):
