@@ -53,7 +53,7 @@ def audit_summary(audit: AuditFindings) -> str:
     assert isinstance(audit, FunctionFindings)
     if audit.ground is Ground.SWEEP and audit.sweep:
         return _sweep_summary(audit, audit.sweep)
-    if audit.ground is Ground.TOO_FEW_RUNS and audit.acceptance == (0, 0):
+    if audit.ground is Ground.TOO_FEW_RUNS and audit.acceptance and not audit.acceptance[1]:
         return (
             f"All {audit.runs:,} real runs returned None, which rejects a try. Return the table, "
             "or raise --runs if it is only rarely accepted."
@@ -75,7 +75,7 @@ def _never_gives_a_table(audit: AuditFindings) -> bool:
     """Then its defects are the whole story, and no table's share is worth a line."""
     if not isinstance(audit, SamplerFindings) or audit.method is not AuditMethod.PATHS:
         return False
-    return sum(audit.faults.values()) == 1
+    return sum(audit.faults.values(), mpq(0)) >= 1
 
 
 def _law_phrase(law: str) -> str:

@@ -7,11 +7,12 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from io import StringIO
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
 import tablelaw
+from tablelaw.cli.output_files import Written
 from tablelaw.cli.progress import progress_bars
 from tablelaw.cli.streams import discard, guarded_output, outlet, use_utf8
 from tablelaw.runtime.budget import budget
@@ -54,9 +55,11 @@ def command(name: str, many_jobs: bool = False) -> Callable[[Command], Command]:
         own = inspect.signature(function)
         limits = inspect.Parameter("limits", inspect.Parameter.KEYWORD_ONLY, annotation=Limits)
         parameters = [*own.parameters.values(), limits]
+        flat = [option for each in parameters for option in _spread(each)]
         has_verdict = own.return_annotation is int
 
         def work(options: dict[str, Any]) -> int | None:
+            _check_outputs(flat, options)
             arguments = {each.name: _gathered(each, options) for each in parameters}
             chosen = arguments.pop("limits")
             with (
@@ -71,7 +74,6 @@ def command(name: str, many_jobs: bool = False) -> Callable[[Command], Command]:
         def run(**options: object) -> None:
             raise typer.Exit(_status_of(lambda: work(options)))
 
-        flat = [option for each in parameters for option in _spread(each)]
         run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
         run.__annotations__ = {option.name: option.annotation for option in flat}
         app.command(name)(run)
@@ -85,6 +87,13 @@ def _spread(parameter: inspect.Parameter) -> list[inspect.Parameter]:
         fields = inspect.signature(parameter.annotation).parameters.values()  # type: ignore[arg-type]
         return [option for field in fields for option in _spread(field)]
     return [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)]
+
+
+def _check_outputs(flat: list[inspect.Parameter], options: dict[str, Any]) -> None:
+    for option in flat:
+        for mark in get_args(option.annotation):
+            if isinstance(mark, Written) and options[option.name] is not None:
+                mark.check(options[option.name])
 
 
 def _gathered(parameter: inspect.Parameter, options: dict[str, Any]) -> Any:

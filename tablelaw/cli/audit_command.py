@@ -1,9 +1,5 @@
 """`tablelaw audit`: a verdict on a user's sampler, chain or draws."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from functools import partial
@@ -17,16 +13,14 @@ from tablelaw.cli.app import app, command
 from tablelaw.cli.bounds_options import CellBounds
 from tablelaw.cli.options import (
     AsJson,
-    Cols,
-    Layout,
-    Plot,
+    MarginOptions,
     Require,
-    Rows,
-    TableFile,
-    draw,
+    option,
     print_json,
 )
+from tablelaw.cli.output_files import Plot, draw_after_verdict
 from tablelaw.cli.settings import read_shape
+from tablelaw.cli.streams import prints_to_stderr
 from tablelaw.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,70 +34,66 @@ class Order(StrEnum):
     COLUMN = "column"
 
 
-def _option(metavar: str, help: str) -> object:
-    return typer.Option(metavar=metavar, help=help)
-
-
 @dataclass(frozen=True)
 class Audited:
     sampler: Annotated[
-        str | None, _option("FILE.py:NAME", "A function (rows, cols, rng) -> table or None.")
+        str | None, option("FILE.py:NAME", "A function (rows, cols, rng) -> table or None.")
     ] = None
     chain: Annotated[
-        str | None, _option("FILE.py:NAME", "A step (table, rng) -> table or None.")
+        str | None, option("FILE.py:NAME", "A step (table, rng) -> table or None.")
     ] = None
-    draws: Annotated[str | None, _option("FILE", "A file of drawn tables; - is stdin.")] = None
+    draws: Annotated[str | None, option("FILE", "A file of drawn tables; - is stdin.")] = None
 
 
 @dataclass(frozen=True)
 class ForAll:
     law: Annotated[
-        str, _option("LAW", "uniform, hypergeometric, or FILE.py:NAME for a table's weight.")
+        str, option("LAW", "uniform, hypergeometric, or FILE.py:NAME for a table's weight.")
     ] = "uniform"
     alpha: Annotated[
-        str | None, _option("RATE", "The false-alarm rate of tests on draws.  [default: 0.001]")
+        str | None, option("RATE", "The false-alarm rate of tests on draws.  [default: 0.001]")
     ] = None
-    seed: Annotated[int, _option("N", "The seed of real runs, and of resampling by weight.")] = 0
+    seed: Annotated[int, option("N", "The seed of real runs, and of resampling by weight.")] = 0
 
 
 @dataclass(frozen=True)
 class ImportanceWeights:
     weights: Annotated[
         str | None,
-        _option("[COLUMN]", "Importance weights: a column of --draws, or what --sampler returns."),
+        option("[COLUMN]", "Importance weights: a column of --draws, or what --sampler returns."),
     ] = None
-    log_weights: Annotated[str | None, _option("[COLUMN]", "The same, as logarithms.")] = None
+    log_weights: Annotated[str | None, option("[COLUMN]", "The same, as logarithms.")] = None
 
 
 @dataclass(frozen=True)
 class ForFunctions:
     tolerance: Annotated[
-        str | None, _option("TV", "The largest distance that is no fault.  [default: 1e-9]")
+        str | None, option("TV", "The largest distance that is no fault.  [default: 1e-9]")
     ] = None
     max_paths: Annotated[
-        int | None, _option("N", "The most paths.  [default: 1000000, if that takes seconds]")
+        int | None, option("N", "The most paths.  [default: 1000000, if that takes seconds]")
     ] = None
     runs: Annotated[
-        int | None, _option("N", "The real runs.  [default: 10000, if that takes seconds]")
+        int | None, option("N", "The real runs.  [default: 10000, if that takes seconds]")
     ] = None
     up_to: Annotated[
-        int | None, _option("N", "Without margins, sweep totals up to this.  [default: 4]")
+        int | None, option("N", "Without margins, sweep totals up to this.  [default: 4]")
     ] = None
     arrays: Annotated[
         bool, typer.Option("--arrays", help="Pass the function NumPy arrays, not lists.")
     ] = False
     rng: Annotated[
-        str | None, _option("KIND", "Random, Generator, RandomState or mixed.  [default: by trial]")
+        str | None, option("KIND", "Random, Generator, RandomState or mixed.  [default: by trial]")
     ] = None
 
 
 @dataclass(frozen=True)
 class ForDraws:
     thin: Annotated[
-        int | None, _option("N", "Test every Nth draw.  [default: as correlation requires]")
+        int | None, option("N", "Test every Nth draw.  [default: as correlation requires]")
     ] = None
     shape: Annotated[
-        str | None, _option("MxN", "The shape of flattened draws, if they do not show it.")
+        str | None, option("MxN", "The shape of flattened draws, if they do not show it.")
     ] = None
     order: Annotated[
         Order | None, typer.Option(help="How draws were flattened: R and Julia go by column.")
@@ -113,11 +103,8 @@ class ForDraws:
 @command("audit")
 def audit(
     *,
-    file: TableFile = None,
     audited: Audited,
-    rows: Rows = None,
-    cols: Cols = None,
-    layout: Layout = None,
+    where: MarginOptions,
     bounds: CellBounds,
     for_all: ForAll,
     importance: ImportanceWeights,
@@ -127,35 +114,33 @@ def audit(
     plot: Plot = None,
     as_json: AsJson = False,
 ) -> int:
-    """Audit your own sampler, Markov chain or file of draws against the law it should have."""
-    from tablelaw.cli.inputs import read_instance
+    """Audit your own sampler, Markov chain or file of draws."""
     from tablelaw.exact.result import exit_status
 
     if len(_given(audited)) != 1:
         raise InputError("give exactly one of --sampler, --chain and --draws")
+    if audited.chain is not None:
+        _refuse(importance, "--sampler and --draws")
     if audited.draws is None:
         _refuse(for_draws, "--draws")
         options = _function_options(for_functions, importance, require is not None)
     else:
         _refuse(for_functions, "--sampler and --chain")
         options = _draws_options(audited.draws, for_draws, importance)
-    if audited.chain is not None:
-        _refuse(importance, "--sampler and --draws")
-    sources = file, rows, cols, layout
-    instance = read_instance(*sources) if any(each is not None for each in sources) else None
+    instance = where.instance() if where.is_given else None
     if instance is not None and for_functions.up_to is not None:
         raise InputError("--up-to sets the size of a sweep; leave it or the margins out")
 
     [(kind, source)] = _given(audited).items()
     options |= _given(for_all) | {"bounds": bounds.read()}
-    with _prints_to_stderr():
+    with prints_to_stderr():
         report: Audit = getattr(tablelaw, f"audit_{kind}")(source, instance, **options)
     if as_json:
         print_json(report.to_json(), report.space)
     else:
         print(report)
-    draw(plot, lambda pictures: pictures.audit(report))
-    return exit_status([report.verdict], require is not None)
+    status = exit_status([report.verdict], require is not None)
+    return draw_after_verdict(plot, lambda pictures: pictures.audit(report), status)
 
 
 class _WithOptionalColumns(TyperCommand):
@@ -180,7 +165,11 @@ def _given(group: _Group) -> dict[str, object]:
 
 def _refuse(group: _Group, rightful: str) -> None:
     for name in _given(group):
-        raise InputError(f"--{name.replace('_', '-')} applies only to {rightful}")
+        raise InputError(f"{_flag(name)} applies only to {rightful}")
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def _function_options(
@@ -188,6 +177,12 @@ def _function_options(
 ) -> dict[str, object]:
     from tablelaw.explore.rng_law import MOST_PATHS
 
+    for name, column in _given(importance).items():
+        if column != _NO_COLUMN:
+            raise InputError(
+                f"a sampler returns its weights, so {_flag(name)} takes no column, but {column!r} "
+                "follows it; put a table's file first"
+            )
     # A requirement must not depend on how fast the machine is.
     unhurried: dict[str, object] = {"max_paths": MOST_PATHS} if must_hold else {}
     return unhurried | _given(given) | dict.fromkeys(_given(importance), True)
@@ -201,19 +196,3 @@ def _draws_options(file: str, given: ForDraws, importance: ImportanceWeights) ->
     shape = read_shape(given.shape) if given.shape else None
     reading = {"shape": shape, "on_read": partial(announce_draws, file)}
     return _given(given) | _given(importance) | reading
-
-
-@contextmanager
-def _prints_to_stderr() -> Iterator[None]:
-    """Keep what a user's code prints, from Python or from C, out of the report."""
-    real_stdout = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stderr.flush()
-        if sys.__stdout__:
-            sys.__stdout__.flush()
-        os.dup2(real_stdout, 1)
-        os.close(real_stdout)

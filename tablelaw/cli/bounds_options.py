@@ -38,10 +38,8 @@ class CellBounds:
 
     def on(self, given: MarginOptions) -> "tuple[Space, Table | None]":
         """The space, and the observed table if there is one, which must keep to the bounds."""
-        from tablelaw.cli.inputs import read_instance
         from tablelaw.enumerate.spaces.space import as_space
 
-        instance = read_instance(given.file, given.rows, given.cols, given.layout)
-        return as_space(instance, None, self.read()), instance if isinstance(
-            instance, tuple
-        ) else None
+        instance = given.instance()
+        observed = instance if isinstance(instance, tuple) else None
+        return as_space(instance, None, self.read()), observed

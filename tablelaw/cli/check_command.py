@@ -1,5 +1,6 @@
 """The `check` command."""
 
+import re
 import sys
 from dataclasses import dataclass
 from enum import StrEnum
@@ -16,13 +17,14 @@ from tablelaw.cli.options import (
     Cols,
     Layout,
     MarginOptions,
-    Plot,
     Require,
     Rows,
-    draw,
+    option,
     print_json,
 )
+from tablelaw.cli.output_files import WRITTEN, Plot, draw_after_verdict
 from tablelaw.cli.settings import AlgorithmOptions, FamilyOptions, read_pair, read_shape
+from tablelaw.cli.streams import prints_to_stderr
 from tablelaw.runtime.display import Grid, as_text
 from tablelaw.runtime.errors import InputError
 
@@ -36,10 +38,6 @@ class Sweep(StrEnum):
     DEEP = "deep"
 
 
-def _option(name: str, metavar: str | None, help: str) -> object:
-    return typer.Option(name, metavar=metavar, help=help)
-
-
 @dataclass(frozen=True)
 class Subject:
     """Which claims, and on which margins if on only one pair."""
@@ -51,32 +49,34 @@ class Subject:
     rows: Rows = None
     cols: Cols = None
     layout: Layout = None
-    own: Annotated[Path | None, _option("--claims", "FILE.py", "Your own conjectures.")] = None
+    own: Annotated[Path | None, option("FILE.py", "Your own conjectures.", "--claims")] = None
 
     def read(self) -> tuple[list[str] | None, "Margins | None"]:
         from tablelaw.proofs_checks.registry import PARTS
 
         names, file = list(self.words or []), None
         if names and not any(part.is_named_by(names[-1]) for part in PARTS):
-            is_file = names[-1] == "-" or Path(names[-1]).is_file()
-            file = names.pop() if is_file else None
+            file = names.pop() if _is_meant_as_file(names[-1]) else None
         where = MarginOptions(file, self.rows, self.cols, self.layout)
         return names or None, where.read() if where.is_given else None
+
+
+def _is_meant_as_file(word: str) -> bool:
+    has_suffix = bool(re.search(r"\.[a-z]+$", word))
+    return word == "-" or has_suffix or Path(word).is_file()
 
 
 @dataclass(frozen=True)
 class SweepOptions:
     family: FamilyOptions
-    sweep: Annotated[Sweep | None, _option("--sweep", None, "Which sweep. [quick]")] = None
-    shape: Annotated[str | None, _option("--shape", "MxN", "Sweep every shape up to this.")] = None
-    total: Annotated[int | None, _option("--total", "N", "With --shape: the greatest total.")] = (
-        None
-    )
+    sweep: Annotated[Sweep | None, option(None, "Which sweep. [quick]")] = None
+    shape: Annotated[str | None, option("MxN", "Sweep every shape up to this.")] = None
+    total: Annotated[int | None, option("N", "With --shape: the greatest total.")] = None
     positive: Annotated[
-        bool, _option("--positive", None, "Leave out zero margins and single lines.")
+        bool, option(None, "Leave out zero margins and single lines.", "--positive")
     ] = False
     effort: Annotated[
-        int | None, _option("--effort", "N", "Scale the cases tried where not all can be. [100]")
+        int | None, option("N", "Scale the cases tried where not all can be. [100]")
     ] = None
 
     @property
@@ -86,11 +86,11 @@ class SweepOptions:
 
 @dataclass(frozen=True)
 class Running:
-    jobs: Annotated[int | None, _option("--jobs", "N", "Worker processes. [all cores]")] = None
-    shard: Annotated[str, _option("--shard", "I/N", "Run the I-th of N shares.")] = "1/1"
-    scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "A Dask cluster.")] = None
+    jobs: Annotated[int | None, option("N", "Worker processes. [all cores]")] = None
+    shard: Annotated[str, option("I/N", "Run the I-th of N shares.")] = "1/1"
+    scheduler: Annotated[str | None, option("ADDRESS", "A Dask cluster.")] = None
     journal: Annotated[
-        Path | None, _option("--journal", "DIR", "Where a sweep keeps its place. [user's cache]")
+        Path | None, option("DIR", "Where a sweep keeps its place. [user's cache]")
     ] = None
 
 
@@ -98,12 +98,14 @@ class Running:
 class Records:
     """What is compared and written, beside the report."""
 
-    baseline: Annotated[Path | None, _option("--baseline", "FILE", "Compare with a saved run.")] = (
+    baseline: Annotated[Path | None, option("FILE", "Compare with a saved run.")] = None
+    save: Annotated[Path | None, option("FILE", "Save this run.", "--save-baseline"), WRITTEN] = (
         None
     )
-    save: Annotated[Path | None, _option("--save-baseline", "FILE", "Save this run.")] = None
-    junit: Annotated[Path | None, _option("--junit", "FILE", "Also write JUnit XML.")] = None
-    page: Annotated[Path | None, _option("--report", "FILE.html", "Also write a web page.")] = None
+    junit: Annotated[Path | None, option("FILE", "Also write JUnit XML."), WRITTEN] = None
+    page: Annotated[
+        Path | None, option("FILE.html", "Also write a web page.", "--report"), WRITTEN
+    ] = None
     certificate: CertificateFolder = None
     plot: Plot = None
     require: Require = None
@@ -113,9 +115,9 @@ class Records:
 class Instead:
     """What may be done in place of a check."""
 
-    faults: Annotated[bool, _option("--faults", None, "Plant each fault; see it caught.")] = False
-    listing: Annotated[bool, _option("--list", None, "Name every claim.")] = False
-    explain: Annotated[str | None, _option("--explain", "CLAIM", "State one claim.")] = None
+    faults: Annotated[bool, option(None, "Plant each fault; see it caught.", "--faults")] = False
+    listing: Annotated[bool, option(None, "Name every claim.", "--list")] = False
+    explain: Annotated[str | None, option("CLAIM", "State one claim.")] = None
 
 
 @command("check", many_jobs=True)
@@ -137,37 +139,38 @@ def check(
     names, margins = subject.read()
     if instead.faults:
         untouched = (AlgorithmOptions(), Running(running.jobs), Records(require=records.require))
-        if margins or subject.own or (algorithm, running, records) != untouched:
+        has_others = (algorithm, running, records) != untouched or sweep.effort is not None
+        if margins or subject.own or has_others:
             raise InputError("--faults takes only claims, a sweep, --jobs and --json")
         return _hunt_faults(names, sweep, running.jobs, as_json)
-    report = tablelaw.check_claims(
-        names,
-        margins,
-        conjectures=subject.own,
-        **algorithm.keywords(),
-        effort=sweep.effort,
-        sweep=sweep.sweep,
-        shape=sweep.size,
-        total=sweep.total,
-        instances=sweep.family.read(),
-        positive=sweep.positive,
-        shard=read_pair(running.shard, "/", "--shard 1/4"),
-        jobs=running.jobs,
-        scheduler=running.scheduler,
-        journal=running.journal or user_cache_dir("tablelaw"),
-        baseline=records.baseline,
-        save_baseline_to=records.save,
-        certificate=records.certificate,
-        report=records.page,
-    )
+    with prints_to_stderr():
+        report = tablelaw.check_claims(
+            names,
+            margins,
+            conjectures=subject.own,
+            **algorithm.keywords(),
+            effort=sweep.effort,
+            sweep=sweep.sweep,
+            shape=sweep.size,
+            total=sweep.total,
+            instances=sweep.family.read(),
+            positive=sweep.positive,
+            shard=read_pair(running.shard, "/", "--shard 1/4"),
+            jobs=running.jobs,
+            scheduler=running.scheduler,
+            journal=running.journal or user_cache_dir("tablelaw"),
+            baseline=records.baseline,
+            save_baseline_to=records.save,
+            certificate=records.certificate,
+            report=records.page,
+        )
     _show(report, records, as_json)
     is_the_papers_flow = names in (["lemma-4.2"], ["lemma-4.2/flow"]) and not algorithm.variant
+    status = report.status(records.require is not None)
     if margins and is_the_papers_flow:
         settings = algorithm.keywords()["settings"]
-        draw(records.plot, lambda pictures: pictures.flow(margins, settings=settings))
-    else:
-        draw(records.plot, lambda pictures: pictures.slack(report))
-    return report.status(records.require is not None)
+        return draw_after_verdict(records.plot, lambda p: p.flow(margins, None, settings), status)
+    return draw_after_verdict(records.plot, lambda p: p.slack(report), status)
 
 
 def _show(report: "CheckReport", records: Records, as_json: bool) -> None:

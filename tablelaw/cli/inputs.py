@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from tablelaw.enumerate.spaces.bounds import BoundMatrix
-from tablelaw.enumerate.spaces.margins import Margins, Table, as_margins
+from tablelaw.enumerate.spaces.margins import Margins, Table
 from tablelaw.exact.numbers import brief, counted
 from tablelaw.files.sources import source_name
 from tablelaw.files.table_file import (
@@ -19,12 +19,6 @@ if TYPE_CHECKING:
     from tablelaw.exact.arrays import Indices
 
 
-def read_margins(
-    file: str | None, rows: str | None, cols: str | None, layout: str | None = None
-) -> Margins:
-    return as_margins(read_instance(file, rows, cols, layout))
-
-
 def read_instance(
     file: str | None, rows: str | None, cols: str | None, layout: str | None = None
 ) -> Margins | Table:
@@ -32,9 +26,13 @@ def read_instance(
     if rows is None and cols is None and (file is not None or _is_piped()):
         return _read_file(file or "-", layout)
     if file is not None:
+        if re.fullmatch(r"[\d,]+", file):
+            raise InputError(f"{file!r} follows no option; write margins with no spaces, as 2,3")
         raise InputError("give either a file or --rows and --cols, not both")
     if rows is None or cols is None:
         raise InputError("give the margins as --rows and --cols, or a file that holds a table")
+    if layout is not None:
+        raise InputError("--layout says how to read a table file, and none is given")
     return parse_margins(_listed(rows), _listed(cols))
 
 

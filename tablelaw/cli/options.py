@@ -1,21 +1,18 @@
 """Options and output that several commands share."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.planted import planted_now
 from tablelaw.runtime.storage import FORMAT
 
 if TYPE_CHECKING:
-    from tablelaw.enumerate.spaces.margins import Margins
+    from tablelaw.enumerate.spaces.margins import Margins, Table
     from tablelaw.enumerate.spaces.space import Space
     from tablelaw.laws.law import Law
 
@@ -27,6 +24,11 @@ class LawName(StrEnum):
 
 class Required(StrEnum):
     HOLDS = "holds"
+
+
+def option(metavar: str | None, help: str, *names: str) -> object:
+    """For an `Annotated`. Without `names`, the option is called after its parameter."""
+    return typer.Option(*names, metavar=metavar, help=help)
 
 
 Rows = Annotated[str | None, typer.Option(metavar="R1,R2,…", help="Row sums.")]
@@ -52,9 +54,6 @@ CertificateFolder = Annotated[
     Path | None,
     typer.Option("--certificate", metavar="DIR", help="Leave what `python3 DIR` can confirm."),
 ]
-Plot = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Draw a picture, as PNG, SVG or PDF.")
-]
 
 
 @dataclass(frozen=True)
@@ -66,30 +65,28 @@ class MarginOptions:
 
     @property
     def is_given(self) -> bool:
-        return (self.file, self.rows, self.cols) != (None, None, None)
+        return self != MarginOptions()
+
+    def instance(self) -> "Margins | Table":
+        from tablelaw.cli.inputs import read_instance
+
+        return read_instance(self.file, self.rows, self.cols, self.layout)
 
     def read(self) -> "Margins":
-        from tablelaw.cli.inputs import read_margins
+        from tablelaw.enumerate.spaces.margins import as_margins
 
-        return read_margins(self.file, self.rows, self.cols, self.layout)
+        return as_margins(self.instance())
+
+
+def json_text(body: dict[str, Any], margins: "Margins | Space | None" = None) -> str:
+    """`body`, under the keys that every command's JSON has."""
+    instance = margins.to_json() if margins else None
+    marks = {"planted_fault": planted_now()} if planted_now() else {}
+    return json.dumps({"format": FORMAT, "instance": instance, "parameters": {}, **marks, **body})
 
 
 def print_json(body: dict[str, Any], margins: "Margins | Space | None" = None) -> None:
-    """Print `body` under the keys that every command's JSON has."""
-    instance = margins.to_json() if margins else None
-    marks = {"planted_fault": planted_now()} if planted_now() else {}
-    print(json.dumps({"format": FORMAT, "instance": instance, "parameters": {}, **marks, **body}))
-
-
-def draw(path: Path | None, picture: Callable[[Any], Any]) -> None:
-    """For --plot: `picture` is handed the module `tablelaw.plot`, and returns a figure."""
-    if path is None:
-        return
-    if find_spec("matplotlib") is None:
-        raise InputError("--plot needs matplotlib; install tablelaw's `plot` extra")
-    from tablelaw import plot
-
-    picture(plot).save(path)
+    print(json_text(body, margins))
 
 
 def distribution_json(law: "Law") -> dict[str, Any]:

@@ -17,6 +17,7 @@ from tablelaw.cli.options import (
     Target,
 )
 from tablelaw.cli.settings import Accuracy, Paper, Set, VariantFile, read_settings
+from tablelaw.cli.streams import prints_to_stderr
 from tablelaw.runtime.budget import require
 from tablelaw.runtime.costs import NEVER
 from tablelaw.runtime.short_loops import single_job
@@ -78,16 +79,17 @@ def sample(
         raise tablelaw.InputError("the paper's samplers aim at the uniform law only")
     else:
         settings = read_settings(assignments)
-        sampler = tablelaw.paper_sampler(
-            space.margins,
-            method=method,
-            accuracy=accuracy,
-            settings=settings,
-            paper=paper,
-            seed=seed,
-            variant=variant,
-        )
-        batches = _by_the_paper(sampler, space.margins, size)
+        with prints_to_stderr():
+            sampler = tablelaw.paper_sampler(
+                space.margins,
+                method=method,
+                accuracy=accuracy,
+                settings=settings,
+                paper=paper,
+                seed=seed,
+                variant=variant,
+            )
+            batches = _by_the_paper(sampler, space.margins, size)
         names = DENSE if method is PaperMethod.DENSE else SETTABLE
         about |= parameters_about(sampler.parameters, names)
         about |= {"method": method.value, "bits_read": integer_text(sampler.bits_read)}

@@ -6,8 +6,10 @@ import typer
 
 import tablelaw
 from tablelaw.cli.app import command
-from tablelaw.cli.options import AsJson, MarginOptions, Plot, draw, print_json
+from tablelaw.cli.options import AsJson, MarginOptions, print_json
+from tablelaw.cli.output_files import Plot, draw_after_verdict
 from tablelaw.cli.settings import FamilyOptions, Paper, Set, VariantFile, read_settings, read_shape
+from tablelaw.cli.streams import prints_to_stderr
 from tablelaw.runtime.display import Grid, as_text
 from tablelaw.runtime.errors import InputError
 
@@ -38,6 +40,8 @@ def slack(
     settings, members = read_settings(assignments), _members(family, shape)
     margins = None
     about: dict[str, Any] = {}
+    if schedule and (members or variant or plot):
+        raise InputError("--schedule is for one pair of margins, with no --variant or --plot")
     if schedule or where.is_given:
         if members:
             raise InputError("give either margins or a family, not both")
@@ -54,13 +58,14 @@ def slack(
             return 0
         if not as_json and not as_csv:
             print(table, end="\n\n")
-    report = tablelaw.bound_slack([margins] if margins else members, accuracy, settings, variant)
-    draw(plot, lambda pictures: pictures.slack(report))
+    with prints_to_stderr():
+        instances = [margins] if margins else members
+        report = tablelaw.bound_slack(instances, accuracy, settings, variant)
     if as_json:
         print_json(about | report.to_json(), margins)
     else:
         print(report.to_csv().rstrip() if as_csv else report)
-    return report.status()
+    return draw_after_verdict(plot, lambda pictures: pictures.slack(report), report.status())
 
 
 def _members(family: FamilyOptions, shape: str | None) -> "Family | None":

@@ -14,12 +14,12 @@ from tablelaw.cli.options import (
     AsJson,
     CertificateFolder,
     MarginOptions,
-    Plot,
     Require,
-    draw,
     print_json,
 )
+from tablelaw.cli.output_files import DRAWN, WRITTEN, Plot, draw, draw_after_verdict
 from tablelaw.cli.settings import AlgorithmOptions, Set, VariantFile, read_settings
+from tablelaw.cli.streams import prints_to_stderr
 from tablelaw.runtime.display import as_text
 from tablelaw.runtime.errors import InputError
 
@@ -45,8 +45,8 @@ def verify(
 ) -> int:
     """Check every stage of the paper's sampler against uniform."""
     margins = where.read()
-    report = tablelaw.verify_instance(margins, **algorithm.keywords(), certificate=certificate)
-    draw(plot, lambda pictures: pictures.convergence(report))
+    with prints_to_stderr():
+        report = tablelaw.verify_instance(margins, **algorithm.keywords(), certificate=certificate)
     if as_json:
         print_json(report.to_json(), margins)
     else:
@@ -54,7 +54,8 @@ def verify(
     short = [result.id for result in report.results if result.verdict != "holds"]
     if require and short:
         print(f"tablelaw: --require holds: another verdict on {', '.join(short)}", file=sys.stderr)
-    return report.status(require is not None)
+    status = report.status(require is not None)
+    return draw_after_verdict(plot, lambda pictures: pictures.convergence(report), status)
 
 
 @command("law")
@@ -64,23 +65,25 @@ def law(
     algorithm: AlgorithmOptions,
     bounds: CellBounds,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the law, as .json or .csv.")
+        Path | None, typer.Option(metavar="FILE", help="Save the law, as .json or .csv."), WRITTEN
     ] = None,
     plot_bins: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="With dense: draw the bins' weights.")
+        Path | None, typer.Option(metavar="FILE", help="With dense: draw the bins' weights."), DRAWN
     ] = None,
     plot: Plot = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print or save one law: a stage's, the uniform or the hypergeometric."""
-    from tablelaw.cli.inputs import read_instance
+    """Print or save one law.
+
+    It is a stage's, the uniform or the hypergeometric.
+    """
     from tablelaw.laws.json_form import json_pieces
 
     if plot_bins and stage != Stage.DENSE:
         raise InputError("--plot-bins goes with `law dense`")
-    instance = read_instance(where.file, where.rows, where.cols, where.layout)
-    space = tablelaw.as_space(instance, bounds=bounds.read())
-    found = tablelaw.stage_law(stage, space, **algorithm.keywords())
+    space, _ = bounds.on(where)
+    with prints_to_stderr():
+        found = tablelaw.stage_law(stage, space, **algorithm.keywords())
     if out:
         found.save(out)
     draw(plot, lambda pictures: pictures.law(found))
@@ -101,10 +104,14 @@ def graph(
     paper: Annotated[
         bool, typer.Option("--paper", help="The default here: U and L are the paper's unless set.")
     ] = False,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it as GraphML.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save it as GraphML."), WRITTEN
+    ] = None,
     plot: Plot = None,
     plot_bottleneck: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw the slowest mode, and its best cut.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw the slowest mode, and its best cut."),
+        DRAWN,
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -114,14 +121,17 @@ def graph(
     from tablelaw.exact.result import alterations_json
 
     margins, settings = where.read(), read_settings(assignments)
-    found = tablelaw.exchange_graph(margins, settings=settings, variant=variant)
+    if out and out.suffix.lower() in (".png", ".svg", ".pdf"):
+        raise InputError("--out saves GraphML; for a picture, use --plot")
+    with prints_to_stderr():
+        found = tablelaw.exchange_graph(margins, settings=settings, variant=variant)
+        figures = {name: integer_text(value) for name, value in found.figures().items()}
     values = tablelaw.paper_parameters(margins, settings=settings)
     if out:
         found.save(out)
     draw(plot, lambda pictures: pictures.graph(found))
     draw(plot_bottleneck, lambda pictures: pictures.bottleneck(found))
     if as_json:
-        figures = {name: integer_text(value) for name, value in found.figures().items()}
         about = parameters_about(values, ("U", "L")) | alterations_json(found.variant, found.fault)
         print_json({**about, **figures, "connected": found.connected}, margins)
     else:

@@ -16,8 +16,10 @@ from tablelaw.cli.options import (
     MarginOptions,
     Target,
     distribution_json,
-    print_json,
+    json_text,
 )
+from tablelaw.cli.output_files import WRITTEN
+from tablelaw.cli.streams import prints_to_stderr
 from tablelaw.runtime.budget import budget, current_budget
 from tablelaw.runtime.display import as_text
 from tablelaw.runtime.errors import InputError, OverBudget
@@ -49,12 +51,13 @@ def statistic(
         bool, typer.Option("--all", help="Print every value with its probability.")
     ] = False,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the distribution, as .json or .csv.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the distribution, as .json or .csv."),
+        WRITTEN,
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Give an observed table's exact tail probabilities, or a statistic's distribution."""
-    from tablelaw.cli.inputs import read_instance
+    """Run an exact test, or give a statistic's distribution."""
     from tablelaw.runtime.user_code import load_function
     from tablelaw.truth.statistics.definitions import BUILT_IN
 
@@ -64,23 +67,30 @@ def statistic(
         )
     if estimate and (whole or out):
         raise InputError("--estimate gives only tails, so it does not go with --all or --out")
-    found = tablelaw.statistic_law(
-        load_function(name) if ":" in name else name,
-        read_instance(margins.file, margins.rows, margins.cols, margins.layout),
-        law=law,
-        bounds=bounds.read(),
-        exact=exact,
-        estimate=estimate,
-        seed=seed,
-    )
-    if out:
-        found.distribution.save(out)
-    if as_json:
-        listed = distribution_json(found.distribution) if whole or not found.tails else {}
-        print_json(listed | _summary_json(found), found.space)
-        return
+    with prints_to_stderr():  # the result calls a user's statistic as its parts are asked for
+        found = tablelaw.statistic_law(
+            load_function(name) if ":" in name else name,
+            margins.instance(),
+            law=law,
+            bounds=bounds.read(),
+            exact=exact,
+            estimate=estimate,
+            seed=seed,
+        )
+        if out:
+            found.distribution.save(out)
+        text = _as_json(found, whole) if as_json else _as_prose(found, whole)
+    print(text)
+
+
+def _as_json(found: "StatisticLaw", whole: bool) -> str:
+    listed = distribution_json(found.distribution) if whole or not found.tails else {}
+    return json_text(listed | _summary_json(found), found.space)
+
+
+def _as_prose(found: "StatisticLaw", whole: bool) -> str:
     every_value = found.distribution.view(sys.maxsize) if whole else []
-    print(as_text([*(found.view() if found.tails or not whole else []), *every_value]))
+    return as_text([*(found.view() if found.tails or not whole else []), *every_value])
 
 
 def _summary_json(found: "StatisticLaw") -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""Standard output and error, made safe against readers that leave and encodings that fall short."""
+"""Standard output and error, safe from readers that leave, narrow encodings and users' prints."""
 
 import os
 import sys
@@ -67,3 +67,21 @@ def guarded_output(finish_unread: bool) -> Iterator[None]:
         if finish_unread:  # so it was some other pipe
             raise
         discard(sys.stdout)
+
+
+@contextmanager
+def prints_to_stderr() -> Iterator[None]:
+    """Keep what a user's code prints, from Python or from C, out of the report."""
+    sys.stdout.flush()  # what is already printed belongs to the report
+    real_stdout = os.dup(1)
+    with suppress(OSError):  # standard error may be closed
+        os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stderr.flush()
+        if sys.__stdout__:
+            sys.__stdout__.flush()
+        os.dup2(real_stdout, 1)
+        os.close(real_stdout)

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from tablelaw.cli.options import json_text
 from tablelaw.enumerate.spaces.listing import Tables, table_dtype
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.json_forms import jsonable
 from tablelaw.runtime.costs import ARRAY_ENTRY, PYTHON_STEP, Cost
-from tablelaw.runtime.storage import FORMAT
 
 _CELL_ENTRIES, _LONG_CELL_STEPS = 4, 3  # to print one entry, in an array of words or of objects
 
@@ -31,15 +31,14 @@ def print_tables(
         for batch in batches:
             sys.stdout.write(_text(batch, [","] * (m * n - 1) + ["\n"]))
         return
-    pieces = (_json_text(batch) for batch in batches)
+    pieces = (_batch_json(batch) for batch in batches)
     first = next(pieces, "")  # a refusal comes now, before anything is printed
-    head = {"format": FORMAT, "instance": space.to_json(), "parameters": {}, **about}
-    sys.stdout.write(f'{json.dumps(head)[:-1]}, "tables": [\n{first}')
+    sys.stdout.write(f'{json_text(about, space)[:-1]}, "tables": [\n{first}')
     sys.stdout.writelines(f",\n{piece}" for piece in pieces)
     sys.stdout.write("\n]}\n")
 
 
-def _json_text(batch: Tables) -> str:
+def _batch_json(batch: Tables) -> str:
     _, m, n = batch.shape
     if not batch.size or batch.max() >= 2**53:
         return ",\n".join(json.dumps(jsonable(table)) for table in batch.tolist())

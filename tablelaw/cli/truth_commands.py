@@ -59,7 +59,10 @@ def list_(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Print every table in lexicographic order, flattened, one on each line."""
+    """Print every table, flattened, one on each line.
+
+    They come in lexicographic order.
+    """
     from tablelaw.cli.table_output import print_tables, printing_cost
     from tablelaw.enumerate.spaces.listing import iter_batches, require_listing
     from tablelaw.exact.numbers import integer_text

@@ -1,7 +1,7 @@
 import pytest
 
 from tablelaw import InputError, Margins
-from tablelaw.cli.inputs import read_instance, read_margins
+from tablelaw.cli.inputs import read_instance
 
 TABLE = ((12, 20, 18), (25, 51, 28), (9, 28, 14))
 PLAIN = "12,20,18\n25,51,28\n9,28,14\n"
@@ -114,9 +114,11 @@ def test_long_numbers_and_thousands(read):
 def test_margins_from_options_and_json(read):
     expected = Margins((100, 200), (300,))
     assert (
-        read_margins(None, "100,200", "3e2") == read_margins(None, "(100, 200)", "300") == expected
+        read_instance(None, "100,200", "3e2")
+        == read_instance(None, "(100, 200)", "300")
+        == expected
     )
     assert read('{"rows": [100, 200], "cols": [300]}') == expected
     for arguments in [(None, "1,,2", "3"), (None, "1", None), ("file", "1", "1"), (None, "1", "2")]:
         with pytest.raises(InputError):
-            read_margins(*arguments)
+            read_instance(*arguments)

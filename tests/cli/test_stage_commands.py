@@ -117,7 +117,7 @@ def test_ctrl_c_stops_long_arithmetic_and_leaves_no_file(tmp_path):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
-        run.stdout.readline()
+        run.stderr.readline()
         run.send_signal(signal.SIGINT)
         assert run.communicate() == (b"", b"")
     assert run.returncode == -signal.SIGINT

@@ -126,3 +126,14 @@ def test_no_message_advises_an_absurd_limit(cli):
     ended = cli("sample --method bounded --paper", *SMALL)
     assert ended.exit_code == 3
     assert "out of reach" in ended.stderr and "--max" not in ended.stderr
+
+
+def test_what_was_printed_before_the_work_stays_in_the_report():
+    ended = run("slack", *SMALL, env={"PYTHONUNBUFFERED": ""})
+    assert (ended.stdout.split()[:3], ended.stderr) == ([b"name", b"value", b"bits"], b"")
+
+
+@posix
+def test_a_verdict_needs_neither_standard_input_nor_error():
+    ended = run("verify", *SMALL, preexec_fn=lambda: (os.close(0), os.close(2)))
+    assert (ended.returncode, ended.stdout.split()[0]) == (0, b"(1,1);(1,1):")
