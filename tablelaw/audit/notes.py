@@ -73,7 +73,7 @@ def _function_notes(audit: FunctionFindings) -> Iterator[str]:
         )
         yield f"These are the smallest margins that fail, of {tried}."
     if audit.sweep and not failed and not audit.sweep.has_choice:
-        yield "Each of these margins has only one table, so no bias could show. Raise --up-to."
+        yield "Each of these margins has only one table, so no bias could show. Widen the sweep."
     if audit.obstacle:
         yield f"This is not exact, since {obstacle_text(audit.obstacle)}."
         yield f"To make it exact, {remedy_text(audit.obstacle)}."

@@ -123,7 +123,7 @@ class OutputReader:
             rows = _as_rows(output)
             known = self._known.get(rows)
         except TypeError:
-            detail = f"the function returned a {type(output).__name__} that is no list of rows"
+            detail = f"the {type(output).__name__} that the function returned is no list of rows"
             return Defect.of(DefectKind.NOT_A_TABLE, detail)
         if known is None:
             known = self._known[rows] = self._checked(rows)

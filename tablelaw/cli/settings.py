@@ -28,7 +28,9 @@ Set = Annotated[
 Paper = Annotated[
     bool, typer.Option("--paper", help="Give unset parameters the paper's values; do not tune.")
 ]
-
+PaperAnyway = Annotated[
+    bool, typer.Option("--paper", help="The default here: unset parameters are the paper's.")
+]
 VariantFile = Annotated[
     str | None,
     typer.Option("--variant", metavar="FILE.py:NAME", help="Change the algorithm's rules."),

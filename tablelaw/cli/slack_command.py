@@ -8,7 +8,14 @@ import tablelaw
 from tablelaw.cli.app import command
 from tablelaw.cli.options import AsJson, MarginOptions, print_json
 from tablelaw.cli.output_files import Plot, draw_after_verdict
-from tablelaw.cli.settings import FamilyOptions, Paper, Set, VariantFile, read_settings, read_shape
+from tablelaw.cli.settings import (
+    FamilyOptions,
+    PaperAnyway,
+    Set,
+    VariantFile,
+    read_settings,
+    read_shape,
+)
 from tablelaw.cli.streams import prints_to_stderr
 from tablelaw.runtime.display import Grid, as_text
 from tablelaw.runtime.errors import InputError
@@ -27,7 +34,7 @@ def slack(
     ] = None,
     accuracy: Annotated[int, typer.Option(metavar="K", help="The accuracy 2^-K.")] = 20,
     assignments: Set = None,
-    paper: Paper = True,
+    paper: PaperAnyway = False,
     variant: VariantFile = None,
     schedule: Annotated[
         bool, typer.Option("--schedule", help="Only print the paper's values for these margins.")

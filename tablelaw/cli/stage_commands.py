@@ -18,7 +18,7 @@ from tablelaw.cli.options import (
     print_json,
 )
 from tablelaw.cli.output_files import DRAWN, WRITTEN, Plot, draw, draw_after_verdict
-from tablelaw.cli.settings import AlgorithmOptions, Set, VariantFile, read_settings
+from tablelaw.cli.settings import AlgorithmOptions, PaperAnyway, Set, VariantFile, read_settings
 from tablelaw.cli.streams import prints_to_stderr
 from tablelaw.runtime.display import as_text
 from tablelaw.runtime.errors import InputError
@@ -101,9 +101,7 @@ def graph(
     where: MarginOptions,
     assignments: Set = None,
     variant: VariantFile = None,
-    paper: Annotated[
-        bool, typer.Option("--paper", help="The default here: U and L are the paper's unless set.")
-    ] = False,
+    paper: PaperAnyway = False,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save it as GraphML."), WRITTEN
     ] = None,

@@ -89,7 +89,8 @@ def convergence(verification: Verification) -> Picture:
         panel.locator_params(axis="x", nbins=5)
         legend |= dict(zip(*panel.get_legend_handles_labels()[::-1], strict=True))
     panels[0].set_ylabel("total variation distance")
+    columns = 4 if len(curves) > 1 else 2
     picture.legend(
-        handles=list(legend.values()), loc="outside lower center", ncols=4, frameon=False
+        handles=list(legend.values()), loc="outside lower center", ncols=columns, frameon=False
     )
     return picture

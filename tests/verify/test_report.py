@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 from hypothesis import given, settings
 
-from tablelaw import budget, planted_fault, verify_instance
+from tablelaw import budget, planted_fault, plot, verify_instance
 from tablelaw.testing.strategies import margins
 
 HUGE = 10**40
@@ -109,3 +109,9 @@ def test_one_state_leaves_the_graph_and_the_chain_vacuous():
     report = verify_instance([2, 3], [3, 2], settings={"U": 2})
     assert [stage for stage, v in verdicts(report).items() if v == "vacuous"] == ["graph", "chain"]
     assert report["final"].repeat == "tablelaw verify --rows 2,3 --cols 3,2 --set U=2"
+
+
+def test_the_legend_fits_under_a_single_curve():
+    picture = plot.convergence(verify_instance([5], [2, 3]))
+    picture.draw_without_rendering()
+    assert picture.legends[0].get_window_extent().width <= picture.bbox.width
