@@ -19,15 +19,16 @@ from tablelaw.enumerate.spaces.counting.choice import (
 )
 from tablelaw.enumerate.spaces.counting.sides import Side
 from tablelaw.enumerate.spaces.margins import Lines, Margins, Table, as_count, as_table
-from tablelaw.enumerate.spaces.methods import in_turn
+from tablelaw.enumerate.spaces.methods import in_turn, some_budget_allows
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.exact.numbers import brief, counted
-from tablelaw.runtime.budget import current_budget, require
+from tablelaw.runtime.budget import require
 from tablelaw.runtime.costs import NEVER, PYTHON_STEP, Cost
 from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.progress import showing_progress, track
 
 _COUNT_STEPS, _BOUNDED_COUNT_STEPS = 80, 30_000  # what the simplest count costs, with its planning
+_SHARE_STILL_OPEN = 0.75  # of the counts that the caps allow; the entries before settle the rest
 _SAMPLED = 16  # long tables are estimated from so many of their rows and columns
 
 AtLeast = Callable[[int], int]  # the completions in which the open cell holds at least so much
@@ -176,11 +177,7 @@ def walk_cost(space: Space, bisect: bool = True) -> Cost:
     if space.margins.is_trivial:
         return Cost()
     if space.is_bounded:
-        # Later rows are much quicker than the first, which breaks the symmetry of the columns.
-        memory, seconds = counting(space).cost
-        each = [cap.bit_length() if bisect else 2 for cap in space.caps[0]]
-        planning = PYTHON_STEP.seconds(_BOUNDED_COUNT_STEPS * (len(space.rows) - 1))
-        return Cost(memory, sum(each) * (2 * seconds + planning))
+        return _bounded_walk_cost(space, bisect)
     (m, n), total, costs = space.shape, space.total, []
     down, across = m // _SAMPLED + 1, n // _SAMPLED + 1
     for i in range(0, m - 1, down):
@@ -198,6 +195,30 @@ def walk_cost(space: Space, bisect: bool = True) -> Cost:
         memory, seconds = count_cost(rows, cols)
         seconds += PYTHON_STEP.seconds(_COUNT_STEPS + 3 * (m + n))
         costs.append(Cost(memory, min(down * across * counts, NEVER) * seconds))
-        if costs[-1].seconds > current_budget().seconds:
+        if not some_budget_allows(costs[-1]):
             break
+    return in_turn(costs)
+
+
+def _bounded_walk_cost(space: Space, bisect: bool) -> Cost:
+    """From the counts at a few cells on the way to one table.
+
+    The whole count is no guide: fixed cells shrink what is left, but also break its symmetry.
+    """
+    (m, n), table, whole = space.shape, space.some_table(), counting(space).cost
+    if not some_budget_allows(whole):
+        return whole
+    costs, first = [whole], 0
+    while first < m - 1:
+        stop = min(max(first + 1, 2 * first), m - 1)  # later rows matter less
+        i = (first + stop - 1) // 2
+        cols = tuple(map(sum, zip(*table[i:], strict=True)))
+        left = Space(Margins(space.rows[i:], cols), Bounds(cells=space.caps[i:]))
+        steps = (cap.bit_length() if bisect else 2 * bool(cap) for cap in left.caps[0][:-1])
+        counts = (stop - first) * sum(steps) * _SHARE_STILL_OPEN
+        for j in range(n // 2):
+            left = left.lowered(0, j, table[i][j], closed=True)
+        memory, seconds = counting(left).cost
+        costs.append(Cost(memory, counts * (seconds + PYTHON_STEP.seconds(_BOUNDED_COUNT_STEPS))))
+        first = stop
     return in_turn(costs)

@@ -2,15 +2,20 @@
 
 import random
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.listing import Entry
 from tablelaw.enumerate.spaces.methods import Method, no_method
-from tablelaw.runtime.budget import current_budget
+from tablelaw.runtime.budget import current_budget, roughly
 from tablelaw.runtime.costs import NEVER, Cost
+from tablelaw.runtime.errors import OverBudget
 from tablelaw.runtime.short_loops import loop_helper
+
+if TYPE_CHECKING:
+    from flint import arb
 
 Drawn = NDArray[Entry]  # a flattened table on each line
 Draw = Callable[[np.random.Generator, int], Drawn]  # gives so many tables
@@ -18,9 +23,10 @@ Draw = Callable[[np.random.Generator, int], Drawn]  # gives so many tables
 Attempt = Callable[[np.random.Generator, int, int], tuple[Drawn, int]]
 RandomWords = NDArray[np.uint32]
 
-_PILOT_TABLES, _PILOT_SHARE = 16, 1 / 16
-_PILOT_SECONDS, _PILOT_TRIES = 0.5, 500  # a pilot gives up after both
+_PILOT_TABLES, _RIVAL_SHARE, _BUDGET_SHARE = 16, 1 / 16, 1 / 100
+_PILOT_SECONDS, _PILOT_TRIES = 0.5, 500  # a full pilot gives up after both
 _ROUND_SECONDS = 0.02  # between returns to Python, where a limit can stop the work
+_FRESH_BITS = 32
 
 
 def by_attempts(
@@ -28,19 +34,25 @@ def by_attempts(
 ) -> Method[Draw]:
     """Rejection, priced by a pilot run with a fixed seed that takes a little of the rival's time.
 
-    One try takes at most `least_units`.
+    One try takes at most `least_units`. If the budget ends the pilot before it has made a table,
+    nothing is known, and `OverBudget` names the limit that allows a full one.
     """
     pilot, made, spent = np.random.default_rng(0), 0, 0
     # A method that can win makes all of the pilot's tables in this share of the rival's time.
-    share = min(_PILOT_SHARE, _PILOT_TABLES / size)
-    seconds = min(rival.seconds * share, current_budget().seconds * _PILOT_SHARE)
-    allowed = min(
-        seconds / unit_seconds, max(_PILOT_SECONDS / unit_seconds, _PILOT_TRIES * least_units)
-    )
-    most = max(least_units, int(_ROUND_SECONDS / unit_seconds))
+    share = min(_RIVAL_SHARE, _PILOT_TABLES / size)
+    full = max(_PILOT_SECONDS, _PILOT_TRIES * least_units * unit_seconds)
+    wanted = min(rival.seconds * share, full)
+    granted = min(wanted, max(_PILOT_SECONDS, current_budget().seconds * _BUDGET_SHARE))
+    allowed, most = granted / unit_seconds, max(least_units, int(_ROUND_SECONDS / unit_seconds))
     while made < min(_PILOT_TABLES, size + 3) and spent + least_units <= allowed:
         tables, used = attempt(pilot, _PILOT_TABLES, min(spent + least_units, most))
         made, spent = made + len(tables), spent + used
+    if not made and granted < wanted:
+        raise OverBudget(
+            "only rejection might draw these tables, and it made none in the short trial that the "
+            f"limit allows; a full one needs a limit of {roughly(wanted / _BUDGET_SHARE)} s; "
+            "raise it with --max-seconds (in Python, tablelaw.budget)"
+        )
     if not made:
         return no_method()
 
@@ -58,6 +70,26 @@ def by_attempts(
 def long_integers(generator: np.random.Generator) -> random.Random:
     """A source of integers of any length, seeded from `generator`."""
     return random.Random(generator.bytes(32))
+
+
+def happens(chance: Callable[[], "arb"], precision: int, source: random.Random) -> bool:
+    """True with exactly this chance, which is worked out at `precision` bits and more.
+
+    A uniform real is compared with it, and gets more bits until the comparison is certain.
+    """
+    from flint import ctx
+
+    from tablelaw.exact.enclosure import precise, surely_at_most
+
+    known = bits = 0
+    while True:
+        known, bits = known << _FRESH_BITS | source.getrandbits(_FRESH_BITS), bits + _FRESH_BITS
+        with precise(), ctx.workprec(precision + bits):
+            threshold = chance() * (1 << bits)
+        if surely_at_most(known + 1, threshold):
+            return True
+        if surely_at_most(threshold, known):
+            return False
 
 
 def random_words(generator: np.random.Generator, count: int) -> RandomWords:

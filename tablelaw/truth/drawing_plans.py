@@ -15,12 +15,15 @@ from tablelaw.enumerate.spaces.methods import (
     UNAVAILABLE,
     Method,
     best_method,
+    carry_out,
     no_method,
+    some_budget_allows,
 )
 from tablelaw.enumerate.spaces.parts import SpacePart, SpaceSplit, is_binary, split_space
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.runtime.budget import fits
 from tablelaw.runtime.costs import ARRAY_ENTRY, PYTHON_STEP, Cost, total_cost
+from tablelaw.runtime.errors import OutOfReach, OverBudget
 from tablelaw.truth import (
     by_bisection,
     by_box,
@@ -29,10 +32,12 @@ from tablelaw.truth import (
     by_recursion,
     by_rejection,
     by_shuffling,
+    by_tilting,
     hypergeometric,
 )
 from tablelaw.truth.drawing import Draw, Drawn, by_attempts
 
+Choice = tuple[bool, Method[Draw]]  # whether the method draws the transposes, and the method
 Piloted = Callable[[Cost], Method[Draw]]  # a method whose estimate may take a share of a rival's
 
 _QUICK_SECONDS = 0.05  # below this, estimating more methods within bounds would not pay
@@ -48,7 +53,7 @@ def drawing(space: Space, size: int, uniform: bool) -> Method[Draw]:
     parts, methods = [], []
     for part in split.parts:
         if part.space.is_bounded:
-            transposed, method = False, _within_bounds(part.space, size, uniform)
+            transposed, method = _within_bounds(part.space, size, uniform)
         elif space.is_bounded:
             transposed, method = False, drawing(part.space, size, uniform or is_binary(part.space))
         else:
@@ -125,8 +130,7 @@ class _Assembly:
         return cells
 
 
-def _on_sorted_margins(margins: Margins, size: int, uniform: bool) -> tuple[bool, Method[Draw]]:
-    """Whether the method draws the transposes, and the method."""
+def _on_sorted_margins(margins: Margins, size: int, uniform: bool) -> Choice:
     rows, cols = margins.rows, margins.cols
     if not uniform or min(rows[-1], cols[-1]) == 1:
         return False, best_method(hypergeometric.methods(rows, cols, size))
@@ -134,13 +138,46 @@ def _on_sorted_margins(margins: Margins, size: int, uniform: bool) -> tuple[bool
     turned = {by_cycles.method(rows, cols, size): False}
     for transposed, sides in ways.items():
         turned[by_recursion.method(*sides, size)] = transposed
+        turned[by_tilting.method(*sides, size)] = transposed
     for transposed, sides in ways.items():
         if _rival(turned).seconds > 2 * COMPILED_CALL_SECONDS + size * _UNRANKING_SECONDS:
             turned[by_bisection.method(Space(Margins(*sides)), size)] = transposed
-    for transposed, sides in ways.items():
-        if (rival := _rival(turned)).seconds > COMPILED_CALL_SECONDS:
-            turned[by_rejection.method(*sides, size, rival)] = transposed
+    piloted = [(way, partial(by_rejection.method, *sides, size)) for way, sides in ways.items()]
+    return _after_pilots(turned, piloted, COMPILED_CALL_SECONDS)
+
+
+def _within_bounds(space: Space, size: int, uniform: bool) -> Choice:
+    binary = is_binary(space)
+    uniform |= binary
+    turned = {best_method(by_paths.methods(space, size, uniform), _QUICK_SECONDS): False}
+    if uniform and _rival(turned).seconds > _LONG_SECONDS:
+        turned[by_bisection.method(space, size)] = False
+    piloted: list[Piloted] = []
+    if binary or not uniform:
+        piloted.append(partial(by_shuffling.method, space, size))
+    if not binary:
+        piloted.append(partial(_from_all_tables, space, size, uniform))
+    if uniform:
+        piloted.append(partial(by_box.method, space, size))
+    return _after_pilots(turned, [(False, method) for method in piloted], _QUICK_SECONDS)
+
+
+def _after_pilots(
+    turned: dict[Method[Draw], bool], piloted: Iterable[tuple[bool, Piloted]], good_enough: float
+) -> Choice:
+    """The best of all. Nothing is called out of reach while a higher limit would try more."""
+    cut_short = []
+    for transposed, method in piloted:
+        if (rival := _rival(turned)).seconds > good_enough:
+            try:
+                turned[method(rival)] = transposed
+            except OutOfReach:
+                continue
+            except OverBudget as refusal:
+                cut_short.append(refusal)
     best = best_method(turned)
+    if cut_short and not some_budget_allows(best.cost):
+        raise cut_short[0]
     return turned[best], best
 
 
@@ -149,33 +186,13 @@ def _rival(methods: Iterable[Method[Draw]]) -> Cost:
     return cost if fits(*cost) else UNAVAILABLE
 
 
-def _within_bounds(space: Space, size: int, uniform: bool) -> Method[Draw]:
-    binary = is_binary(space)
-    uniform |= binary
-    methods = [best_method(by_paths.methods(space, size, uniform), _QUICK_SECONDS)]
-    piloted: list[Piloted] = []
-    if binary or not uniform:
-        piloted.append(partial(by_shuffling.method, space, size))
-    if not binary:
-        piloted.append(partial(_from_all_tables, space, size, uniform))
-    if uniform:
-        piloted.append(partial(by_box.method, space, size))
-    for method in piloted:
-        if (rival := _rival(methods)).seconds > _QUICK_SECONDS:
-            methods.append(method(rival))
-    if uniform and _rival(methods).seconds > _LONG_SECONDS:
-        methods.append(by_bisection.method(space, size))
-    return best_method(methods)
-
-
 def _from_all_tables(space: Space, size: int, uniform: bool, rival: Cost) -> Method[Draw]:
     """Draw without the bounds, and keep the tables that are within them."""
     unbounded = drawing(Space(space.margins), _TRIES_PRICED, uniform)
-    if not fits(*unbounded.cost) or unbounded.cost.seconds > min(
-        rival.seconds / 4, _LONG_SECONDS * 60
-    ):
+    if unbounded.cost.seconds > min(rival.seconds / 4, _LONG_SECONDS * 60):
         return no_method()
-    draw, caps = unbounded.run(), np.array(space.caps, table_dtype(space)).ravel()
+    draw = carry_out("a trial of drawing without the bounds", unbounded)
+    caps = np.array(space.caps, table_dtype(space)).ravel()
 
     def attempt(generator: np.random.Generator, most: int, tries: int) -> tuple[Drawn, int]:
         drawn = draw(generator, min(tries, batch_size(space)))

@@ -13,12 +13,12 @@ import numpy as np
 from tablelaw.enumerate.spaces.counting.sides import Side
 from tablelaw.enumerate.spaces.methods import Method
 from tablelaw.runtime.costs import ARRAY_ENTRY, LIBRARY_CALL, Cost
-from tablelaw.truth.drawing import Draw, Drawn, long_integers
+from tablelaw.truth.drawing import Draw, Drawn, happens, long_integers
 
 _UNIT_ENTRIES = 8  # operations on arrays, for one shuffled unit
 _VARIATE_CALLS = 50  # for totals of up to 128 bits
 _UNITS_AT_ONCE = 1 << 18
-_FRESH_BITS = 32
+_SPARE_BITS = 64
 
 
 def methods(rows: Side, cols: Side, size: int) -> list[Method[Draw]]:
@@ -65,7 +65,7 @@ def variate(r: int, c: int, total: int, source: random.Random) -> int:
     """
     from flint import arb, ctx
 
-    from tablelaw.exact.enclosure import precise, surely_at_most, surely_below
+    from tablelaw.exact.enclosure import precise, surely_below
 
     low, high = max(0, r + c - total), min(r, c)
     if low == high:
@@ -77,7 +77,7 @@ def variate(r: int, c: int, total: int, source: random.Random) -> int:
         return -sum((arb(x + 1).lgamma() for x in cells), arb(0))
 
     # `precise` keeps other threads from changing the precision, of which less will do here.
-    precision = total.bit_length() + 2 * _FRESH_BITS
+    precision = total.bit_length() + _SPARE_BITS
     width = 5 * isqrt(r * c * (total - r) * (total - c) // total**3) // 4 + 2
     with precise(), ctx.workprec(precision):
         peak = log_weight(mode)
@@ -88,20 +88,15 @@ def variate(r: int, c: int, total: int, source: random.Random) -> int:
         ):
             width *= 2
 
+    def share_of_stair(k: int, block: int) -> arb:
+        first_try = ctx.prec < precision + _SPARE_BITS
+        return (log_weight(k) - (peak if first_try else log_weight(mode))).exp() * (1 << block)
+
     while True:
         block = 0
         while source.getrandbits(1):
             block += 1
         distance = block * width + source.randrange(width)
         k = mode + distance if source.getrandbits(1) else mode - 1 - distance
-        # A uniform real, of which `bits` bits are known, is compared with mass / staircase.
-        known = bits = 0
-        while low <= k <= high:
-            known, bits = known << _FRESH_BITS | source.getrandbits(_FRESH_BITS), bits + _FRESH_BITS
-            with precise(), ctx.workprec(precision + bits):
-                top = peak if bits == _FRESH_BITS else log_weight(mode)
-                threshold = (log_weight(k) - top).exp() * (1 << (block + bits))
-            if surely_at_most(known + 1, threshold):
-                return k
-            if surely_at_most(threshold, known):
-                break
+        if low <= k <= high and happens(partial(share_of_stair, k, block), precision, source):
+            return k

@@ -8,6 +8,8 @@ from operator import index
 from typing import TypeVar
 
 from tablelaw.enumerate.spaces.bounds import BoundsLike
+from tablelaw.enumerate.spaces.counting import two_row_series
+from tablelaw.enumerate.spaces.counting.sides import positive_side
 from tablelaw.enumerate.spaces.margins import Lines
 from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out, in_turn
 from tablelaw.enumerate.spaces.parts import SpaceSplit, is_binary, split_space
@@ -34,6 +36,7 @@ Figure = TypeVar("Figure")
 
 _VALUE_BYTES, _VALUE_STEPS = 150, 10  # for one probability
 _CELL_BYTES, _CELL_STEPS = 700, 120  # for one cell's figures, and their text
+_COPIES_OF_MASSES = 3  # the masses, and the tails of each row
 _QUICK_SECONDS = 0.05  # below this, estimating more methods would not pay
 
 
@@ -142,8 +145,30 @@ def _whole(space: Space, uniform: bool) -> Method[CellLaws]:
         law = cache(HypergeometricCell)
         return Method(Cost(), lambda: lambda i, j: law(rows[i], cols[j], total))
     if not space.is_bounded:
-        return best_method(tails.methods(space))
+        return best_method([_by_series(space), *tails.methods(space)])
     return best_method(_within_bounds(space, uniform or is_binary(space)), _QUICK_SECONDS)
+
+
+def _by_series(space: Space) -> Method[CellLaws]:
+    """With two rows or two columns, one count holds every cell's law."""
+    transposed = len(positive_side(space.rows)) != 2
+    pair, lines = (space.cols, space.rows) if transposed else (space.rows, space.cols)
+    sides = positive_side(pair), positive_side(lines)
+
+    def run() -> CellLaws:
+        masses, smaller = two_row_series.cell_masses(sides[0][0], sides[1]), sides[0][0]
+
+        @cache
+        def law(own: int, line: int) -> CellLaw:
+            if not (own and line):
+                return TailCell(0, 1, [])
+            in_order = masses[line] if own == smaller else masses[line][::-1]
+            return TailCell.of_masses(dict(enumerate(in_order)))
+
+        return lambda i, j: law(pair[j], lines[i]) if transposed else law(pair[i], lines[j])
+
+    memory, seconds = two_row_series.cost(*sides)
+    return Method(Cost(_COPIES_OF_MASSES * memory, seconds), run)
 
 
 def _within_bounds(space: Space, uniform: bool) -> Iterator[Method[CellLaws]]:

@@ -14,6 +14,7 @@ from tablelaw.enumerate.spaces.counting import (
     residues,
     roots_of_unity,
     sorted_margins,
+    two_row_series,
     two_rows,
 )
 from tablelaw.enumerate.spaces.counting.sides import Side, positive_side, simplified
@@ -108,7 +109,7 @@ def _plain_methods(rows: Side, cols: Side) -> Iterator[Method[int]]:
         bits = len(cols) * len(rows).bit_length()
         cost = Cost(bits, product_seconds(bits.bit_length(), bits, bits))
         yield Method(cost, partial(multinomial, rows))
-    for method in (two_rows, residues, power_sums):
+    for method in (two_rows, two_row_series, residues, power_sums):
         yield Method(method.cost(rows, cols), partial(method.count, rows, cols))
 
 

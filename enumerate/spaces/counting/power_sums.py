@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 _PRODUCT_STEPS = 25  # compiled, for one product of terms in FLINT, with short coefficients
 _PAIRING_STEPS = 25  # in Python, for one term of the inner product
+# For each partition, of which a half to four fifths occur. Much of it is inside FLINT.
+_TERM_BYTES, _PART_BYTES, _WORD_BYTES = 120, 35, 10
 _START_SECONDS = 0.0005  # so that the smallest jobs do not load FLINT
 _MOST_PART, _MOST_TOTAL = 24, 20_000
 
@@ -40,7 +42,8 @@ def cost(rows: Side, cols: Side) -> Cost:
     seconds = COMPILED_STEP.seconds(_PRODUCT_STEPS * products)
     seconds += PYTHON_STEP.seconds(_PAIRING_STEPS * terms)
     return Cost(
-        terms * (400 + 50 * largest + 60 * words), _START_SECONDS + seconds * (1 + words / 16)
+        terms * (_TERM_BYTES + _PART_BYTES * largest + _WORD_BYTES * words),
+        _START_SECONDS + seconds * (1 + words / 16),
     )
 
 

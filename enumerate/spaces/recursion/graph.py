@@ -15,8 +15,8 @@ from tablelaw.runtime.progress import track
 
 _MOST_CELLS, MOST_LINES = 250_000, 2**15
 _LAYER_CALLS = 10
-_LINE_STEPS, _HASH_STEPS, _CACHE_MISS_STEPS = 15, 50, 100  # for one edge
-_CACHED_NODES = 30_000
+_LINE_STEPS, _HASH_STEPS, _CACHE_MISS_STEPS = 15, 25, 100  # for one edge
+_CACHE_BYTES, _SLOT_BYTES = 4 * 2**20, 12
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,10 @@ class Recursion:
     def _loop_seconds(self) -> float:
         steps: float = _LINE_STEPS
         if not self.schedule.by_need:
-            missed = min(1, self.size.widest / _CACHED_NODES)
-            steps = _HASH_STEPS + len(self.schedule.rows) + _CACHE_MISS_STEPS * missed
+            # A probe misses only in the share of the hash table that the cache cannot hold.
+            m = len(self.schedule.rows)
+            missed = max(0, 1 - _CACHE_BYTES / (self.size.widest * (_SLOT_BYTES + max(m, 8))))
+            steps = _HASH_STEPS + m + _CACHE_MISS_STEPS * missed
         return COMPILED_STEP.seconds(self.size.edges * steps)
 
     @property
