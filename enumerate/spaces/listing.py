@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from tablelaw.enumerate.spaces.bounded_steps import fill_bounded
 from tablelaw.enumerate.spaces.bounds import BoundsLike
 from tablelaw.enumerate.spaces.counting.choice import count_cost, count_tables
+from tablelaw.enumerate.spaces.counting.sides import count_floor
 from tablelaw.enumerate.spaces.margins import Lines, Table
 from tablelaw.enumerate.spaces.methods import COMPILED_CALL_SECONDS
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
@@ -29,6 +30,7 @@ _BATCH_CELLS = 1 << 18
 _FEW_CELLS = 1 << 10  # a stream begins with so many, since its reader may want no more
 _CELL_STEPS = 2  # for one cell, compiled or in Python
 _SEARCH_STEPS = 10  # times as many within bounds
+_HOPELESS_DIGITS = 30
 _NO_COST = Cost()
 
 
@@ -50,7 +52,7 @@ def list_tables(
     """
     space = as_space(rows, cols, bounds, zero_diagonal)
     space.require_tables()
-    size, kind = count_tables(space), checked_dtype(space, dtype)
+    size, kind = count_for_listing(space), checked_dtype(space, dtype)
     require_listing(space, size, Cost(table_bytes(space, kind)))
     tables = np.empty((size, *space.shape), kind)
     cursor, step = _Cursor(first_table(space), space), batch_size(space)
@@ -96,6 +98,14 @@ def table_bytes(space: Space, dtype: np.dtype[Entry]) -> int:
 
 def batch_size(space: Space, cells: int = _BATCH_CELLS) -> int:
     return cells // max(1, space.cells) + 1
+
+
+def count_for_listing(space: Space) -> int:
+    """The count, but no long one is made or advised where the tables are plainly too many."""
+    if not space.is_bounded and count_floor(space.rows, space.cols) > 10**_HOPELESS_DIGITS:
+        seconds = COMPILED_STEP.seconds(10**_HOPELESS_DIGITS)
+        require(f"listing over 1e{_HOPELESS_DIGITS} tables", seconds=seconds)
+    return count_tables(space)
 
 
 def require_listing(space: Space, size: int, each: Cost = _NO_COST) -> None:

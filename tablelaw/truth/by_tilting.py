@@ -105,7 +105,7 @@ class TiltedTries:
     def __init__(self, row: int, cols: Side, tilt: Tilt) -> None:
         from flint import arb, ctx
 
-        from tablelaw.exact.enclosure import precise
+        from tablelaw.exact.enclosure import floor_of_middle, precise
 
         self.row, self.tilt = row, tilt
         self.cols = np.array(cols, np.int64 if tilt.in_words and sum(cols) < 2**62 else object)
@@ -113,7 +113,7 @@ class TiltedTries:
         with precise(), ctx.workprec(self.precision):
             # The weights of the rest rise up to the floor of this, and then fall.
             turn = (tilt.sharing - 1) / (arb(_STEP) / tilt.scale).expm1()
-            first, last = (int(end.floor().unique_fmpz()) for end in (turn.lower(), turn.upper()))
+            first, last = floor_of_middle(turn.lower()), floor_of_middle(turn.upper())
             self.peak = max(self._log_weight(s).upper() for s in range(first, last + 1))
 
     def _log_weight(self, rest: int) -> "arb":

@@ -63,6 +63,11 @@ class Stretch:
             yield values[0]
             values = [b - a for a, b in pairwise(values)]
 
+    def continued(self, places: range) -> list[int]:
+        """The polynomial's values anywhere, by Newton's series."""
+        terms = list(enumerate(self._differences()))
+        return [sum(each * comb(k - self.start, d) for d, each in terms) for k in places]
+
     def values(self) -> list[int]:
         if len(self.first) == self.stop - self.start:
             return self.first

@@ -11,9 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.bounds import BoundsLike
-from tablelaw.enumerate.spaces.counting import count_tables
 from tablelaw.enumerate.spaces.counting.choice import multinomial
-from tablelaw.enumerate.spaces.listing import Entry, Tables, iter_batches, require_listing
+from tablelaw.enumerate.spaces.listing import (
+    Entry,
+    Tables,
+    count_for_listing,
+    iter_batches,
+    require_listing,
+)
 from tablelaw.enumerate.spaces.margins import Lines, Table
 from tablelaw.enumerate.spaces.parts import is_binary
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
@@ -78,7 +83,7 @@ class Weights:
 
     def __init__(self, space: Space, law: str) -> None:
         space.require_tables()
-        self._space, self.tables = space, count_tables(space)
+        self._space, self.tables = space, count_for_listing(space)
         self._equal = law == UNIFORM or self.tables == 1 or is_binary(space)
         self._by_columns = max(space.rows, default=0) > max(space.cols, default=0)
         self._lines, self._across = (space.rows, space.cols)[:: -1 if self._by_columns else 1]

@@ -4,6 +4,9 @@ The tables with a_ij ≥ k are as many as those with k taken from row i, column 
 bound. That count is a polynomial in k, of degree (m−1)(n−1) at most, between the walls where some
 rows and some columns have equal totals, but for cells that are full. So a long stretch needs only
 a few counts.
+
+Without bounds it needs fewer still. Each polynomial holds a little beyond its walls, so at a wall w
+of p rows and q columns, the two sides agree for w − q(m − p) < k < w + p(n − q).
 """
 
 from collections import Counter
@@ -11,6 +14,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from itertools import compress, islice, pairwise, product
 from math import prod
+from typing import NamedTuple
 
 from tablelaw.enumerate.spaces.bounds import Bounds
 from tablelaw.enumerate.spaces.counting import sorted_margins
@@ -27,12 +31,25 @@ from tablelaw.runtime.progress import showing_progress, track
 from tablelaw.truth.cell_laws import CellLaws, Stretch, TailCell, plain_support
 
 Tail = Callable[[int, int, int], int]  # the tables with at least k in row i and column j
-Span = tuple[int, int, int]  # a stretch of k: its start, its stop, and the counts that it needs
+Walls = dict[int, range]  # for each, the k at which its two sides are known to agree
 
 _COUNT_STEPS, _BOUNDED_COUNT_STEPS = 300, 30_000  # the simplest count, with its planning
 _CELL_BYTES = 2000
 _MOST_WALLS = 1 << 16
-_FEW_VALUES = 30
+_FEW_VALUES, _CELLS_SAMPLED = 30, 50
+
+
+class Span(NamedTuple):
+    """A stretch of k. Its polynomial is known by values of the one before, and then by counts."""
+
+    start: int
+    stop: int
+    borrowed: range
+    counted: range
+
+    @property
+    def needed(self) -> int:
+        return self.counted.stop - self.counted.start  # it may be too long for `len`
 
 
 def methods(space: Space) -> Iterator[Method[CellLaws]]:
@@ -51,12 +68,15 @@ def methods(space: Space) -> Iterator[Method[CellLaws]]:
         return lambda i, j: found[like_row[i], like_col[j]]
 
     by_counting = partial(laws, _tail_by_counting(space), True)
-    if not fits(*least):
-        yield Method(least, by_counting)
-        return
     # Finding the walls is work too, so many cells are estimated from a few.
-    some = list(product(rows, cols))[:: cells // 50 + 1]
-    counts = sum(needed for place in some for _, _, needed in spans(*place)) * cells // len(some)
+    step = cells // _CELLS_SAMPLED + 1
+    some = [(rows[at // len(cols)], cols[at % len(cols)]) for at in range(0, cells, step)]
+    if space.is_bounded and not fits(*least):  # each cell's range would take some flows
+        points = space.margins.free_cells + 1
+        counts = sum(min(space.caps[i][j], points) for i, j in some)
+    else:
+        counts = sum(span.needed for place in some for span in spans(*place))
+    counts = counts * cells // len(some)
     yield Method(Cost(least.memory, least.seconds + min(counts, NEVER) * each), by_counting)
     if counts and not space.is_bounded:
         for by_rows, (needs, lines) in (
@@ -82,39 +102,47 @@ def first_alike(space: Space) -> list[int]:
 
 def _laws(space: Space, spans: dict[Place, list[Span]], tail: Tail) -> dict[Place, TailCell]:
     tables = count_tables(space)
-    wanted = [
-        (*place, start + t)
-        for place, own in spans.items()
-        for start, _, needed in own
-        for t in range(needed)
-    ]
+    wanted = [(*place, k) for place, own in spans.items() for span in own for k in span.counted]
     counts = []
     for i, j, k in track(wanted, "counting the cells' tails", len(wanted)):
         with showing_progress(None):
             counts.append(tail(i, j, k))
     found = iter(counts)
     return {
-        place: TailCell(
-            own[0][0] - 1,
-            tables,
-            [Stretch(start, stop, list(islice(found, needed))) for start, stop, needed in own],
-        )
+        place: TailCell(own[0].start - 1, tables, _stretches(own, found))
         for place, own in spans.items()
     }
+
+
+def _stretches(spans: list[Span], counts: Iterator[int]) -> list[Stretch]:
+    stretches: list[Stretch] = []
+    for span in spans:
+        values = list(islice(counts, span.needed))
+        if span.borrowed:
+            values[:0] = stretches[-1].continued(span.borrowed)
+            early = Stretch(span.borrowed.start, span.stop, values)
+            values = early.continued(range(span.start, span.start + len(values)))
+        stretches.append(Stretch(span.start, span.stop, values))
+    return stretches
 
 
 def _spans(space: Space, i: int, j: int) -> list[Span]:
     """The stretches of k above the cell's least value."""
     values = _support(space, i, j)
     start, stop = values.start + 1, values.stop
-    points = (len(space.rows) - space.rows.count(0) - 1) * (
-        len(space.cols) - space.cols.count(0) - 1
-    ) + 1
-    walls = _walls(space, i, j) if stop - start > max(points, 0) else None
+    points = prod(len(side) - side.count(0) - 1 for side in (space.rows, space.cols)) + 1
+    find_walls = _bounded_walls if space.is_bounded else _plain_walls
+    walls = find_walls(space, i, j) if stop - start > max(points, 0) else None
     if walls is None:
-        return [(start, stop, stop - start)]
+        return [Span(start, stop, range(0), range(start, stop))]
     ends = [start, *sorted(wall for wall in walls if start < wall < stop), stop]
-    return [(a, b, min(b - a, points)) for a, b in pairwise(ends)]
+    spans, follows_polynomial = [], False
+    for a, b in pairwise(ends):
+        borrowed = walls[a] if follows_polynomial and b - a >= points else range(a, a)
+        counted = range(borrowed.stop, min(borrowed.start + points, b))
+        spans.append(Span(a, b, borrowed, counted))
+        follows_polynomial = b - a >= points
+    return spans
 
 
 def _support(space: Space, i: int, j: int) -> range:
@@ -135,13 +163,29 @@ def _support(space: Space, i: int, j: int) -> range:
     return range(farthest(-1), farthest(space.caps[i][j] + 1) + 1)
 
 
-def _walls(space: Space, i: int, j: int) -> set[int] | None:
+def _plain_walls(space: Space, i: int, j: int) -> Walls | None:
+    """Each k at which some rows, with row i, total some columns, unless they are too many."""
+    rows, cols = positive_side(_without(space.rows, i)), positive_side(_without(space.cols, j))
+    if _subsets(rows) * _subsets(cols) > _MOST_WALLS // 4:
+        return None
+    m, n, walls = len(rows) + 1, len(cols) + 1, Walls()
+    for (down, others), (across, q) in product(_totals_and_sizes(rows), _totals_and_sizes(cols)):
+        wall, p = space.rows[i] + down - across, others + 1
+        own = range(wall - q * (m - p) + 1, wall + p * (n - q))
+        known = walls.get(wall, own)
+        walls[wall] = range(max(own.start, known.start), min(own.stop, known.stop))
+    return walls
+
+
+def _totals_and_sizes(side: Side) -> set[tuple[int, int]]:
+    subsets = {(0, 0)}
+    for line in side:
+        subsets |= {(total + line, size + 1) for total, size in subsets}
+    return subsets
+
+
+def _bounded_walls(space: Space, i: int, j: int) -> Walls | None:
     """Each k at which a cut between row i and column j can be tight, unless they are too many."""
-    rows, cols = _without(space.rows, i), _without(space.cols, j)
-    if not space.is_bounded:
-        if _subsets(rows) * _subsets(cols) > _MOST_WALLS // 4:
-            return None
-        return _with_any_of({space.rows[i]}, [*rows, *(-col for col in cols)])
     m, n = space.shape
     binding = [
         (a, b, cap)
@@ -157,7 +201,7 @@ def _walls(space: Space, i: int, j: int) -> set[int] | None:
         if down[i] and not across[j]:
             balance = sum(compress(space.rows, down)) - sum(compress(space.cols, across))
             walls |= _with_any_of({balance}, [(across[b] - down[a]) * cap for a, b, cap in binding])
-    return walls
+    return {wall: range(wall, wall) for wall in walls}
 
 
 def _with_any_of(sums: set[int], steps: list[int]) -> set[int]:

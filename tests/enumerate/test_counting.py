@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tablelaw import Margins, OverBudget, budget, count_tables
+from tablelaw import Margins, OverBudget, budget, count_tables, list_tables
 from tablelaw.enumerate.spaces.counting import (
     completions,
     in_place,
@@ -22,13 +22,16 @@ from tablelaw.enumerate.spaces.counting import (
     roots_kernel,
     roots_of_unity,
     sorted_margins,
+    two_row_series,
     two_rows,
 )
 from tablelaw.enumerate.spaces.counting.choice import count_cost
-from tablelaw.enumerate.spaces.counting.sides import count_bound, positive_side
+from tablelaw.enumerate.spaces.counting.sides import count_bound, count_floor, positive_side
 from tablelaw.enumerate.spaces.margins import all_margins
+from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out
 from tablelaw.runtime.budget import fits
-from tablelaw.runtime.costs import NEVER
+from tablelaw.runtime.costs import NEVER, Cost
+from tablelaw.runtime.errors import OutOfReach
 
 KNOWN = json.loads(Path(__file__).with_name("known_counts.json").read_text())["cases"]
 
@@ -75,7 +78,7 @@ def test_each_method_matches_the_slow_count(margins):
     assert len(applicable) == 4
     assert {method.count(*margins) for method in applicable} == {slow_count(*margins)}
     assert sorted_margins.count_in_place(*margins) == slow_count(*margins)
-    assert count_bound(*margins) >= slow_count(*margins)
+    assert count_bound(*margins) >= slow_count(*margins) >= count_floor(*margins)
 
 
 @given(sides((3, 4), (3, 6), 12))
@@ -85,7 +88,9 @@ def test_residues_match_roots_of_unity(margins):
 
 @given(sides((2, 2), (2, 25), 30))
 def test_two_rows_match_roots_of_unity(margins):
-    assert two_rows.count(*margins) == roots_of_unity.count(*margins)
+    assert (
+        two_rows.count(*margins) == two_row_series.count(*margins) == roots_of_unity.count(*margins)
+    )
 
 
 @given(sides((5, 8), (5, 8), 1))
@@ -139,6 +144,17 @@ def test_refusals_carry_an_estimate():
         count_tables([10**6] * 30, [10**6] * 30)
     with budget(seconds=1e-4), pytest.raises(OverBudget, match="needs about"):
         count_tables([20] * 6, [20] * 6)
+
+
+def test_only_what_no_limit_admits_is_out_of_reach():
+    too_wide, slow = Method(Cost(2**60, 700), int), Method(Cost(1, 7000), int)
+    with pytest.raises(OverBudget, match=r"7,000 s.*--max-seconds"):
+        carry_out("counting", best_method([too_wide, slow]))
+    cols = list(range(1, 101)) * 1000
+    with budget(seconds=5), pytest.raises(OverBudget, match=r"needs about .*--max-seconds"):
+        count_tables([sum(cols) // 2] * 2, cols)
+    with pytest.raises(OutOfReach, match="listing over 1e30 tables"):
+        list_tables([sum(cols) // 2] * 2, cols)
 
 
 def test_small_counts_load_no_heavy_library():

@@ -1,15 +1,20 @@
 from collections import Counter
 from fractions import Fraction
+from itertools import pairwise
 from math import factorial, prod
 
 import numpy as np
 import pytest
+from gmpy2 import mpq
 
 from tablelaw import (
     InputError,
     Margins,
     OverBudget,
+    as_space,
+    budget,
     cell_marginals,
+    count_tables,
     iter_tables,
     statistic_law,
     table_law,
@@ -17,6 +22,7 @@ from tablelaw import (
 from tablelaw.enumerate.spaces.counting import sorted_margins
 from tablelaw.runtime.costs import Cost
 from tablelaw.runtime.progress import showing_progress
+from tablelaw.truth import marginals, tails
 
 CASES = [
     Margins((2, 2), (2, 2)),
@@ -82,6 +88,45 @@ def test_marginals_by_recursion(side, monkeypatch):
         assert dict(cells[i, j]) == slow_law(margins, "uniform", lambda t, i=i, j=j: t[i][j])
 
 
+@pytest.mark.parametrize(
+    "margins",
+    [
+        Margins((61, 97, 0, 45), (80, 52, 71)),
+        Margins((60, 60, 90), (30, 60, 60, 60)),  # walls coincide
+        Margins((70, 115), (25, 38, 51, 71)),
+    ],
+    ids=repr,
+)
+def test_values_borrowed_across_walls_are_the_counts(margins):
+    space, borrowed = as_space(margins), 0
+    cells = next(tails.methods(space)).run()
+    for i, j in np.ndindex(margins.shape):
+        borrowed += sum(len(span.borrowed) for span in tails._spans(space, i, j))
+        counts = [count_tables(space.lowered(i, j, k).margins) for k in cells(i, j).support]
+        assert cells(i, j).masses()[0] == [a - b for a, b in pairwise([*counts, 0])]
+    assert borrowed > 20
+
+
+@pytest.mark.parametrize(
+    "sides", [((3, 0, 9), (1, 0, 2, 2, 7)), ((1, 4, 2, 1), (4, 4)), ((6, 5), (9, 1, 1))], ids=str
+)
+def test_two_rows_or_columns_by_one_series(sides):
+    cells = marginals._by_series(as_space(*sides)).run()
+    for i, j in np.ndindex(Margins(*sides).shape):
+        numerators, whole = cells(i, j).masses()
+        found = dict(zip(cells(i, j).support, (mpq(x, whole) for x in numerators), strict=True))
+        assert found == slow_law(Margins(*sides), "uniform", lambda t, i=i, j=j: t[i][j])
+
+
+def test_a_refused_volume_test_names_the_limit_that_would_do():
+    table = [[68, 119, 26, 7], [20, 84, 17, 94], [15, 54, 14, 10], [5, 29, 14, 16]]
+    with (
+        budget(seconds=1),
+        pytest.raises(OverBudget, match=r"^finding the tails needs about \d+ s"),
+    ):
+        statistic_law("chi2", table)
+
+
 def test_enormous_margins_have_moments_but_no_written_law():
     t = 10**30
     assert cell_marginals([t, t], [t, t]).variances[0][0] == Fraction(t * (t + 2), 12)
@@ -129,6 +174,6 @@ def test_progress_on_marginals_only_goes_forwards():
     reports = []
     with showing_progress(lambda label, done, total: reports.append((label, done))):
         cell_marginals([700, 399, 502], [610, 802, 189])
-    tails = [done for label, done in reports if "tails" in label]
-    assert len(tails) > max(50, len(reports) - 20)
-    assert tails == sorted(tails)
+    steps = [done for label, done in reports if "tails" in label]
+    assert len(steps) > max(50, len(reports) - 20)
+    assert steps == sorted(steps)

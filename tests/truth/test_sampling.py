@@ -13,6 +13,7 @@ from tablelaw import (
     Margins,
     OverBudget,
     as_space,
+    budget,
     cell_marginals,
     count_tables,
     iter_tables,
@@ -26,9 +27,11 @@ from tablelaw.truth import (
     by_cycles,
     by_recursion,
     by_rejection,
+    by_tilting,
     drawing_plans,
     hypergeometric,
 )
+from tablelaw.truth.drawing import by_attempts
 from tablelaw.truth.laws import as_tuples
 
 METHODS = {
@@ -97,6 +100,34 @@ def test_cycles_of_every_length(margins):
 def test_many_small_margins_beyond_the_recursion():
     margins = Margins((0, 1, 2, 3) * 50, (3, 0, 2, 1) * 50)
     assert {Margins.of(t) for t in as_tuples(sample_tables(margins, size=3, seed=7))} == {margins}
+
+
+@pytest.mark.parametrize(("scale", "sharing"), [(50_000, 1), (2**17, 3), (2**16, 5), (2**60, 1)])
+def test_any_tilt_gives_the_uniform_law(scale, sharing):
+    margins = Margins((3, 7), (1, 1, 2, 2, 4))
+    draw = by_tilting.TiltedTries(3, margins.cols, by_tilting.Tilt(scale, sharing, tries=4))
+    tables = draw(np.random.default_rng(1), 1000).reshape(-1, 2, 5)
+    assert_fits(as_tuples(tables), table_law(margins))
+
+
+@pytest.mark.parametrize(
+    ("columns", "largest"), [(20_000, 100), (20_000, 3), pytest.param(50, 10**400, id="huge")]
+)
+def test_two_long_lopsided_rows(columns, largest):
+    source = random.Random(1)
+    cols = [source.randint(1, largest) for _ in range(columns)]
+    rows = [sum(cols) - sum(cols) // 10, sum(cols) // 10]
+    with budget(seconds=5, memory="500MiB"):
+        assert sample_tables(cols, rows, seed=1)[0] in as_space(cols, rows)
+
+
+def test_a_trial_that_the_limit_cuts_short_names_the_option():
+    def method(rival):
+        return by_attempts(lambda _, __, units: (np.empty((0, 1)), units), 0.01, 1, 1, rival)
+
+    with budget(seconds=5), pytest.raises(OverBudget, match=r"limit of 500 s.*--max-seconds"):
+        drawing_plans._after_pilots({}, [(False, method)], 0)
+    assert drawing_plans._after_pilots({}, [(False, method)], 0)[1].cost == UNAVAILABLE
 
 
 def test_variates_with_a_wide_support():

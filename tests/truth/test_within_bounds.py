@@ -94,7 +94,7 @@ def test_tails_are_polynomial_between_the_walls():
     )
     by_counts, by_flows = next(tails.methods(space)).run(), next(flows.methods(space, True)).run()
     spans = [span for place in np.ndindex(space.shape) for span in tails._spans(space, *place)]
-    assert any(needed < stop - start for start, stop, needed in spans)
+    assert any(span.needed < span.stop - span.start for span in spans)
     for place in np.ndindex(space.shape):
         assert by_counts(*place).masses() == by_flows(*place).masses()
 

@@ -7,6 +7,7 @@ from math import comb, prod
 
 Side = tuple[int, ...]  # positive margins in ascending order
 
+_MOST_UNITS = 200
 LIMB_BITS = 62  # of the counts that the compiled recursion keeps
 
 
@@ -31,6 +32,20 @@ def count_bound(rows: Side, cols: Side) -> int:
         prod(comb(line + len(across) - 1, line) for line in lines[:-1])
         for lines, across in ((rows, cols), (cols, rows))
     )
+
+
+def count_floor(rows: Iterable[int], cols: Iterable[int]) -> int:
+    """At most the count, and quick.
+
+    Merge the lines of one side into two, of which the smaller totals r. Such tables grow in number
+    with r, and among them are those that give it one unit from each of r lines across.
+    """
+    floor, sides = 1, (positive_side(rows), positive_side(cols))
+    for lines, across in (sides, sides[::-1]):
+        total = sum(lines)
+        smaller = max((min(part, total - part) for part in accumulate(lines)), default=0)
+        floor = max(floor, comb(len(across), min(smaller, len(across) // 2, _MOST_UNITS)))
+    return floor
 
 
 def count_bits(rows: Side, cols: Side) -> int:

@@ -55,7 +55,7 @@ class Draws:
 def draw_tails(
     statistic: Statistic, space: Space, law: str, observed: Table, size: int, seed: Seed
 ) -> Draws:
-    cells, work = len(space.rows) * len(space.cols), f"comparing {counted(size, 'draw')}"
+    cells, work = space.cells, f"comparing {counted(size, 'draw')}"
     counts = np.zeros(3, np.int64)
     if isinstance(statistic, Additive):
         require(work, seconds=ARRAY_ENTRY.seconds(size * cells * _CELL_PASSES))

@@ -14,7 +14,7 @@ import numpy as np
 
 from tablelaw.enumerate.spaces.counting import count_tables
 from tablelaw.exact.arrays import Indices
-from tablelaw.runtime.budget import require
+from tablelaw.runtime.budget import current_budget, require
 from tablelaw.runtime.compiled import compiled
 from tablelaw.runtime.costs import COMPILED_STEP, COMPILER_START_SECONDS, Cost
 from tablelaw.runtime.progress import track
@@ -49,8 +49,8 @@ class Halves:
 
         from tablelaw.truth.statistics.halves_kernel import count_splits
 
-        cores = cpu_count()
-        require("finding the tails", self.cost.memory * cores, self.cost.seconds)
+        require("finding the tails", *self.cost)
+        cores = min(cpu_count(), int(current_budget().memory // self.cost.memory))
         keys, loop = self._scale.keys(), compiled(count_splits)
         terms = self._by_cell(keys.by_kind)
         tops = np.array([[len(each) - 1 for each in row] for row in terms])

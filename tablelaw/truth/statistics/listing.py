@@ -32,7 +32,7 @@ Histogram = tuple[Entries, Entries]  # rising keys, and the weight on each
 class Listing:
     def __init__(self, statistic: Statistic, space: Space, law: str) -> None:
         self._statistic, self._space, self._weights = statistic, space, Weights(space, law)
-        tables, cells = self._weights.tables, len(space.rows) * len(space.cols)
+        tables, cells = self._weights.tables, space.cells
         work = f"listing {counted(tables, 'table')}"
         require(work, seconds=ARRAY_ENTRY.seconds(tables * (cells + _WORD_PASSES)))
         self._scale = _chi_square_scale(space) if isinstance(statistic, ChiSquare) else 0

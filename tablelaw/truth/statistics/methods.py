@@ -8,11 +8,13 @@ from math import inf
 from typing import TypeVar
 
 from tablelaw.enumerate.spaces.counting import count_tables
+from tablelaw.enumerate.spaces.counting.choice import counting
 from tablelaw.enumerate.spaces.margins import Table
+from tablelaw.enumerate.spaces.methods import some_budget_allows
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.numbers import Rational
-from tablelaw.runtime.budget import budget, current_budget, fits
-from tablelaw.runtime.errors import OverBudget
+from tablelaw.runtime.budget import fits, require
+from tablelaw.runtime.errors import OutOfReach, OverBudget
 from tablelaw.truth.laws import UNIFORM
 from tablelaw.truth.statistics.chances import Chances
 from tablelaw.truth.statistics.definitions import (
@@ -76,6 +78,10 @@ class Question:
                 with suppress(OverBudget):
                     return search.chances(exact_within, halves.cost.seconds * _TRIAL_SHARE)
                 return Chances.exact(*halves.counts(), count_tables(self.space))
+            if some_budget_allows(halves.cost):
+                with suppress(OverBudget):
+                    return search.chances(exact_within)
+                require("finding the tails", *halves.cost)  # the estimate that can be trusted
         return search.chances(exact_within)
 
     @property
@@ -84,19 +90,19 @@ class Question:
 
     @cached_property
     def _listing(self) -> Listing:
-        if isinstance(self.statistic, Additive):
-            # Tables that take long even to count are far too many to list.
-            with budget(seconds=min(_COUNTING_SECONDS, current_budget().seconds)):
-                count_tables(self.space)
+        # Tables that take long even to count are far too many to list.
+        is_last_resort = isinstance(self.statistic, Additive)
+        if is_last_resort and counting(self.space).cost.seconds > _COUNTING_SECONDS:
+            raise OutOfReach("listing these tables is out of reach")
         return Listing(self.statistic, self.space, self.law)
 
 
 def _first_answer(ways: Iterator[Callable[[], Answer]]) -> Answer:
-    """If all are refused, the first refusal stands, since that method comes closest."""
+    """If all are refused, the first refusal that a higher limit would lift stands."""
     refusals = []
     for way in ways:
         try:
             return way()
         except OverBudget as refusal:
             refusals.append(refusal.with_traceback(None))  # which would hold its arrays
-    raise refusals[0]
+    raise min(refusals, key=lambda refusal: isinstance(refusal, OutOfReach))
