@@ -22,8 +22,8 @@ from tablelaw.laws.first_success import FirstSuccessLaw
 from tablelaw.markov.mixing_bounds import FirstSuccessBounds
 from tablelaw.proofs_checks import boxes
 from tablelaw.proofs_checks.claims import lemma_4_2
+from tablelaw.proofs_checks.gauges import Gauges
 from tablelaw.proofs_checks.pair_summation import Pair
-from tablelaw.proofs_checks.softened import Softened
 from tablelaw.runtime.errors import TablelawError
 from tablelaw.runtime.planted import marked_as_planted
 from tablelaw.sampler import rules
@@ -109,14 +109,14 @@ FAULTS: tuple[Fault | RuleFault, ...] = (
           "denominator - all_fail * self.trial.denominator"
           " // max(1, self.trial.denominator - self._success),"),
     Fault("J_o − 1 throughout (6.8)", "proposition-6.3", ExactStages.final, ".J_o", ".J_o - 1"),
-    Fault("a concave penalty", "lemma-3.2/signature", Softened.penalty,
+    Fault("a concave penalty", "lemma-3.2/signature", Gauges.penalty,
           "abs(view - gauge.margin)", "min(1, abs(view - gauge.margin))"),
-    Fault("both (·)₊ terms dropped", "definition-3.1", Softened.penalty,
+    Fault("both (·)₊ terms dropped", "definition-3.1", Gauges.penalty,
           "max(0, view - gauge.margin)", "0"),
     Fault("the sign of g flipped", "lemma-4.2/flow", Pair.g, "(sums[j - 1]", "(-sums[j - 1]"),
     Fault("2^D for 2^D − 1", "theorem-6.4", correction.correction_weights,
           "((a << D) - a)", "(a << D)"),
-    Fault("a penalty that rewards a miss", "proposition-3.4", Softened.penalty,
+    Fault("a penalty that rewards a miss", "proposition-3.4", Gauges.penalty,
           "abs(view - gauge.margin)", "-abs(view - gauge.margin)"),
     Fault("weights j(D′−j) halved", "lemma-3.3", Pair.weighted_V,
           "(j * (", "(mpq(j, 2) * ("),
@@ -149,7 +149,7 @@ FAULTS: tuple[Fault | RuleFault, ...] = (
           "np.minimum(", "np.maximum("),
     Fault("P's gap doubled", "definitions/kernels", SmallChain.gap,
           "certified_gap(self.network)", "certified_gap(self.network).scaled(2)"),
-    Fault("the (·)₊ terms doubled", "definitions/softened", Softened.penalty,
+    Fault("the (·)₊ terms doubled", "definitions/softened", Gauges.penalty,
           "max(0, view - gauge.margin)", "2 * max(0, view - gauge.margin)"),
     Fault("repair edges in E_σ", "definitions/energy", lemma_4_2.transports,
           "slice(graph.exchanges)", "slice(None)"),

@@ -69,7 +69,7 @@ class Flow:
         children = [
             self._grow(split.at(j, U - j), np.append(h, [g[j], -g[j + 1]])) for j in range(U + 1)
         ]
-        gain = 2 * sum(split.u(j) * g[j] ** 2 for j in range(1, U + 1))
+        gain = 2 * sum(split.u[j] * g[j] ** 2 for j in range(1, U + 1))
         self._expect(sum(p for p, _ in children) - potential == gain <= -forms[0], "(4.4)", display)
         for k, cell in enumerate(later[1:]):
             rise = sum(child_forms[k] for _, child_forms in children) - forms[k + 1]

@@ -1,148 +1,90 @@
-"""Section 3's softened weights, with whole cells summed out by convolution.
+"""Section 3's softened weights, with whole cells summed out by convolution."""
 
-The penalty is a sum of one term for each *gauge*: the x's of a row, the y's of a column, and the
-small-cell part of each. So a sum over cells only needs the gauges' running totals, which are
-packed into one integer, and a gauge's factor is taken out as soon as no cell is left in it.
-"""
-
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import product
-from math import prod
 from operator import le, mul
 from typing import NamedTuple
 
 import numpy as np
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
-from tablelaw.enumerate.paper.layout import Cell, Layout, distinct_layouts
+from tablelaw.enumerate.paper.layout import Cell, distinct_layouts
 from tablelaw.exact.arrays import Rationals
 from tablelaw.exact.numbers import Rational, brief
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import ran_at
+from tablelaw.proofs_checks.gauges import Gauges, Step
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.runtime.budget import require, roughly
 from tablelaw.runtime.costs import PYTHON_STEP
+from tablelaw.runtime.remembering import Remembered
 
 ETAS = (mpq(1, 2), mpq(1, 7), mpq(9, 10))
 
 Values = Sequence[int]  # x and then y, for each shown cell in turn
 
+_ZERO = mpq(0)
 
-class Gauge(NamedTuple):
-    axis: int  # 0 adds up the x's of a row, and 1 the y's of a column
-    cells: frozenset[Cell]
-    margin: int  # for the sum of the x's, or of the q's
-    one_sided: bool  # only an excess counts
+
+class _Sum(NamedTuple):
+    """Over some cells' balanced values, it is `scale` times an integer, which spares many gcds."""
+
+    scale: Rational
+    by_totals: Remembered[int, int]
+
+
+class _WeightedStep(NamedTuple):
+    scale: Rational
+    by_totals: Remembered[int, list[tuple[int, int]]]  # (factor, change of the totals)
 
 
 class Softened:
-    """F_η on a layout whose large cells have capacity C. At η = 0 it gives constant terms."""
+    """F_η. At η = 0 it gives constant terms."""
 
-    def __init__(self, layout: Layout, C: int, eta: Rational) -> None:
-        self.layout, self.C, self.eta = layout, C, eta
-        self.capacity = dict.fromkeys(layout.small_cells, layout.U)
-        self.capacity |= dict.fromkeys(layout.large_cells, C)
-        self.cells = tuple(self.capacity)
-        self.gauges = []
-        for axis, margins in enumerate((layout.margins.rows, layout.margins.cols)):
-            for line, margin in enumerate(margins):
-                whole = frozenset(cell for cell in self.cells if cell[axis] == line)
-                small = whole.intersection(layout.small_cells)
-                enlarged = margin + len(whole - small) * layout.L
-                self.gauges += [
-                    Gauge(axis, whole, enlarged, False),
-                    Gauge(axis, small, margin, True),
-                ]
-        self._width = sum(self.capacity.values()).bit_length()
-        self._power: Callable[[int], Rational] = cache(lambda exponent: eta**exponent)
-        self._summed = cache(self._sum_over)
-        self.shown = cache(lambda cells: Slice(self, cells))
+    def __init__(self, gauges: Gauges, eta: Rational) -> None:
+        self.gauges, self.eta = gauges, mpq(eta)
+        self.layout, self.capacity, self.cells = gauges.layout, gauges.capacity, gauges.cells
+        self.power: Remembered[int, mpq] = Remembered(self.eta.__pow__)
+        self.summed = Remembered(self._sum_over)
+        self._weighted = Remembered(self._weighted_step)
+        self.shown = Remembered(partial(Slice, self)).__getitem__
 
-    def penalty(self, gauge: Gauge, total: int) -> int:
-        """This gauge's term of pen, when its coordinates add up to `total`."""
-        view = sum(self.capacity[cell] for cell in gauge.cells) - total if gauge.axis else total
-        return max(0, view - gauge.margin) if gauge.one_sided else abs(view - gauge.margin)
-
-    @cached_property
-    def _penalties(self) -> list[list[int]]:
-        """Each gauge's term at every total that it can have."""
-        most = (sum(self.capacity[cell] for cell in gauge.cells) for gauge in self.gauges)
-        pairs = zip(self.gauges, most, strict=True)
-        return [[self.penalty(gauge, total) for total in range(top + 1)] for gauge, top in pairs]
-
-    def unit(self, cell: Cell, axis: int) -> int:
-        """What one unit of a coordinate adds to the packed totals."""
-        return sum(
-            1 << self._width * k
-            for k, gauge in enumerate(self.gauges)
-            if gauge.axis == axis and cell in gauge.cells
+    def _weighted_step(self, step: Step) -> _WeightedStep:
+        top, bottom = self.eta.numerator, self.eta.denominator
+        factors: Remembered[int, int] = Remembered(
+            lambda k: top ** (k - step.least) * bottom ** (step.most - k)
         )
 
-    def _touched(self, cells: Iterable[Cell]) -> set[int]:
-        return {k for k, gauge in enumerate(self.gauges) if not gauge.cells.isdisjoint(cells)}
+        def moves(totals: int) -> list[tuple[int, int]]:
+            return [
+                (factor, change)
+                for change, penalties in step.moves(totals).items()
+                if (factor := sum(map(factors.__getitem__, penalties)))
+            ]
 
-    def closing(self, gauges: set[int], cells: tuple[Cell, ...]) -> Callable[[int], Rational]:
-        """From the packed totals of `gauges`: their factors, summed over `cells` balanced."""
-        field, closed = (1 << self._width) - 1, gauges - self._touched(cells)
-        mask = sum(field << self._width * k for k in closed)
-        rest = self._summed(cells)
-        if cells and cells[0] not in self.layout.number:
-            rest = self._clamped(cells, rest)
+        return _WeightedStep(
+            self.power[step.least] / bottom ** (step.most - step.least), Remembered(moves)
+        )
 
-        penalties, power = [(self._width * k, self._penalties[k]) for k in closed], self._power
-
-        def mass(totals: int) -> Rational:
-            penalty = 0
-            for place, penalty_at in penalties:
-                penalty += penalty_at[totals >> place & field]
-            return power(penalty) * rest(totals & ~mask)
-
-        return mass
-
-    def _clamped(
-        self, cells: tuple[Cell, ...], rest: Callable[[int], Rational]
-    ) -> Callable[[int], Rational]:
-        """A line that is already past its margin pays one η for each unit more, whatever `cells`
-        add. Taking that out leaves few distinct totals, however large C is."""
-        field, limits = (1 << self._width) - 1, []
-        for k in self._touched(cells):
-            gauge = self.gauges[k]
-            done = sum(self.capacity[cell] for cell in gauge.cells.difference(cells))
-            limit, sign = (done - gauge.margin, -1) if gauge.axis else (gauge.margin, 1)
-            limits.append((self._width * k, limit, sign))
-
-        def clamped(totals: int) -> Rational:
-            excess = 0
-            for place, limit, sign in limits:
-                if (over := sign * ((totals >> place & field) - limit)) > 0:
-                    excess += over
-                    totals -= sign * over << place
-            return self._power(excess) * rest(totals) if excess else rest(totals)
-
-        return clamped
-
-    def _sum_over(self, cells: tuple[Cell, ...]) -> Callable[[int], Rational]:
+    def _sum_over(self, cells: tuple[Cell, ...]) -> _Sum:
         if not cells:
-            return lambda _: 1
-        rest, capacity = self.closing(self._touched(cells), cells[1:]), self.capacity[cells[0]]
-        x, y = self.unit(cells[0], 0), self.unit(cells[0], 1)
-        steps = [value * x + (capacity - value) * y for value in range(capacity + 1)]
-        return cache(lambda totals: sum([rest(totals + step) for step in steps]))
+            return _Sum(1, Remembered(lambda _: mpz(1)))
+        step = self.gauges.step(cells[0], cells[1:])
+        mask, (scale, moves), (later_scale, rest) = (
+            step.mask,
+            self._weighted[step],
+            self.summed[cells[1:]],
+        )
 
-    def summation_terms(self) -> int:
-        """About how many terms it takes to sum out every cell."""
-        terms = 0
-        for k, cell in enumerate(self.cells):
-            done, lines = set(self.cells[:k]), self._touched(self.cells[k:])
-            gauges = [self.gauges[line] for line in lines if not self.gauges[line].one_sided]
-            spans = [1 + sum(self.capacity[c] for c in gauge.cells & done) for gauge in gauges]
-            if cell not in self.layout.number:
-                spans = [min(span, g.margin + 1) for span, g in zip(spans, gauges, strict=True)]
-            states = min(prod(spans), prod(self.capacity[c] + 1 for c in done))
-            terms += states * (self.capacity[cell] + 1)
-        return terms
+        def at(totals: int) -> int:
+            found = 0
+            for factor, change in moves[totals & mask]:
+                found += factor * rest[totals + change]
+            return found
+
+        return _Sum(scale * later_scale, Remembered(at))
 
 
 class Slice:
@@ -150,32 +92,59 @@ class Slice:
 
     def __init__(self, weights: Softened, cells: tuple[Cell, ...]) -> None:
         self.weights, self.cells = weights, cells
+        gauges, capacity = weights.gauges, weights.capacity
         self.coordinates = list(product(cells, (0, 1)))
-        self.capacities = [weights.capacity[cell] for cell, _ in self.coordinates]
+        self.capacities = [capacity[cell] for cell, _ in self.coordinates]
         self.balance = sum(self.capacities) // 2
-        self._units = [weights.unit(*coordinate) for coordinate in self.coordinates]
-        summed = tuple(cell for cell in weights.cells if cell not in cells)
-        self._mass = cache(weights.closing(set(range(len(weights.gauges))), summed))
+        # q is the capacity less y.
+        self._origin = sum([capacity[cell] * gauges.units[cell][1] for cell in cells])
+        self._units = [(1 - 2 * axis) * gauges.units[cell][axis] for cell, axis in self.coordinates]
+        summed = tuple([cell for cell in weights.cells if cell not in cells])
+        settlements, field = [total.before(summed) for total in gauges.totals], gauges.field
+        (scale, integers), power = weights.summed[summed], weights.power
+        rest: Remembered[int, Rational] = Remembered(lambda totals: scale * integers[totals])
+
+        def mass(packed: int) -> Rational:
+            penalty = left = 0
+            for place, paid, carried in settlements:
+                total = packed >> place & field
+                penalty += paid[total]
+                left += carried[total]
+            return power[penalty] * rest[left] if summed else power[penalty]
+
+        self._mass = Remembered(mass)
+
+    def _totals(self, values: Values, excess: int) -> int | None:
+        """Packed; or None unless the values are in the box, and exceed balance by `excess`."""
+        if sum(values) != self.balance + excess or not all(map(le, values, self.capacities)):
+            return None
+        return (
+            None if values and min(values) < 0 else sum(map(mul, values, self._units), self._origin)
+        )
 
     def __call__(self, values: Values) -> Rational:
-        inside = min(values, default=0) >= 0 and all(map(le, values, self.capacities))
-        if not inside or sum(values) != self.balance:
-            return mpq(0)
-        return self._mass(sum(map(mul, values, self._units)))
+        totals = self._totals(values, 0)
+        return _ZERO if totals is None else self._mass[totals]
 
     def one_removal(self, display: Values, active: Iterable[int]) -> Rationals:
-        return np.array([self(removed(display, i)) for i in active], object)
+        totals, units, mass = self._totals(display, 1), self._units, self._mass
+        if totals is None:  # one removal may still bring it into the box
+            return np.fromiter((self(removed(display, i)) for i in active), object)
+        return np.fromiter(
+            [mass[totals - units[i]] if display[i] else _ZERO for i in active], object
+        )
 
     def two_removals(self, display: Values, active: Sequence[int]) -> Rationals:
-        """The matrix of Φ(p − eᵢ − e_h)."""
-        matrix = np.full((len(active), len(active)), mpq(0), object)
-        if sum(display) == self.balance + 2 and all(map(le, display, self.capacities)):
-            totals, units = sum(map(mul, display, self._units)), self._units
-            for a, i in enumerate(active):
-                for b, h in enumerate(active[: a + 1]):
-                    if min(display[i], display[h]) > (i == h):
-                        matrix[a, b] = matrix[b, a] = self._mass(totals - units[i] - units[h])
-        return matrix
+        """The matrix of Φ(p − eᵢ − e_h), for a display in the box."""
+        size, totals, mass = len(active), self._totals(display, 2), self._mass
+        entries: list[Rational] = [_ZERO] * size**2
+        if totals is not None:
+            live = [(a, self._units[i]) for a, i in enumerate(active) if display[i]]
+            for k, (a, unit) in enumerate(live):
+                less = totals - unit
+                for b, other in live[: k + (display[active[a]] > 1)]:
+                    entries[a * size + b] = entries[b * size + a] = mass[less - other]
+        return np.fromiter(entries, object, size**2).reshape(size, size)
 
 
 def removed(values: Values, position: int) -> tuple[int, ...]:
@@ -189,15 +158,14 @@ def softened(instance: Instance) -> dict[Rational, Softened]:
         same = distinct_layouts(layout.margins, layout.L)
         layout = next(other for other in same if other.block_lines == layout.block_lines)
     capacity = instance.constants.C if "C" in instance.settings else layout.least_capacity
-    etas: tuple[Rational, ...] = (mpq(0), *ETAS)
-    weights = {eta: Softened(layout, capacity, eta) for eta in etas}
-    terms = weights[0].summation_terms()
+    gauges = Gauges(layout, capacity)
+    terms = gauges.summation_terms()
     require(
         f"summing the softened weights ({roughly(terms)} terms)",
         500 * terms,
         PYTHON_STEP.seconds(1000 * terms),
     )
-    return weights
+    return {eta: Softened(gauges, eta) for eta in (_ZERO, *ETAS)}
 
 
 def on_the_box(
@@ -210,8 +178,8 @@ def on_the_box(
     if layout.U != instance.layout.U:
         notes.append(f"at U = {brief(layout.U)}, the least that gives this graph")
     if layout.large_cells:
-        notes.append(f"C = {weights.C}")
-        values["C"] = weights.C
+        notes.append(f"C = {weights.gauges.C}")
+        values["C"] = weights.gauges.C
     return ran_at(
         tally.result("; ".join(filter(None, notes)), possible=possible, idle=idle), values
     )

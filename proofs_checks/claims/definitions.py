@@ -169,7 +169,7 @@ def energy(instance: Instance, tally: Tally) -> Result:
 def _literal_weights(weights: Softened) -> LiteralWeights:
     layout = weights.layout
     graph = LiteralGraph(layout.margins.rows, layout.margins.cols, layout.U, layout.L)
-    return LiteralWeights(graph, weights.C, as_fraction(weights.eta))
+    return LiteralWeights(graph, weights.gauges.C, as_fraction(weights.eta))
 
 
 @claim.part("softened", _SMALL)
@@ -198,7 +198,7 @@ def softened_sums(instance: Instance, tally: Tally) -> Result:
             sums = [[mass(shown, removed(removed(p, i), h)) for h in active] for i in active]
             _same(tally, f"M at {p} on {shown}", phi.two_removals(p, active).tolist(), sums)
     start, U = weights.layout.start.x, weights.layout.U
-    terms = (U + 1) ** 3 * (weights.C + 1) ** len(weights.layout.large_cells)
+    terms = (U + 1) ** 3 * (weights.gauges.C + 1) ** len(weights.layout.large_cells)
     if len(start) > 2 and terms <= 10 * instance.effort:
         prefix, l = start[:-3], max(1, start[-3])
         flow, expected = Flow(weights, prefix, l), LiteralFlow(literal, prefix, l)

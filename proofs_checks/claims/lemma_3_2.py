@@ -1,9 +1,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from operator import mul
+from operator import add, mul
 
-import numpy as np
 from gmpy2 import mpq
 
 from tablelaw.exact.inertia import positive_eigenvalues
@@ -64,37 +63,35 @@ def _product(factors: Iterable[mpq]) -> mpq:
 
 
 def _factors_as_stated(phi: Slice, display: Display, active: Sequence[int]) -> bool:
-    weights = phi.weights
+    gauges, power = phi.weights.gauges, phi.weights.power
     live = [k for k in active if display[k]]
-    at_display = mpq(1)
-    psi: dict[frozenset[int], list[Rational]] = defaultdict(lambda: [1, 1, 1])  # at t, t−1, t−2
-    for gauge in weights.gauges:
-        inside = [
-            k
-            for k, (c, axis) in enumerate(phi.coordinates)
-            if axis == gauge.axis and c in gauge.cells
-        ]
-        total = sum(display[k] for k in inside)
-        factors = [weights.eta ** weights.penalty(gauge, total - less) for less in range(3)]
-        at_display *= factors[0]
+    position = {coordinate: k for k, coordinate in enumerate(phi.coordinates)}
+    at_display = 0
+    # ψ_G at t, t−1 and t−2, as exponents of η.
+    psi: dict[frozenset[int], list[int]] = defaultdict(lambda: [0, 0, 0])
+    for gauge in gauges.all:
+        inside = [position[cell, gauge.axis] for cell in gauge.cells]
+        t, room = sum([display[k] for k in inside]), gauges.room(gauge.cells)
+        views = (room - t, room - t + 1, room - t + 2) if gauge.axis else (t, t - 1, t - 2)
+        terms = [gauges.penalty(gauge, view) for view in views]
+        at_display += terms[0]
         if G := frozenset(inside).intersection(live):
-            psi[G] = [old * new for old, new in zip(psi[G], factors, strict=True)]
-    gamma = {G: mpq(p0 * p2, p1**2) for G, (p0, p1, p2) in psi.items()}
+            psi[G] = list(map(add, psi[G], terms))
+    gamma = {G: power[p0 + p2 - 2 * p1] for G, (p0, p1, p2) in psi.items()}
     a = {G: (1 - gamma[G]) * _product(gamma[other] for other in gamma if other > G) for G in gamma}
     if not all(0 < gamma[G] <= 1 and a[G] >= 0 for G in gamma):
         return False
-    sets = {i: [G for G in psi if i in G] for i in live}
-    alpha = {i: _product(mpq(psi[G][1], psi[G][0]) for G in sets[i]) for i in live}
-    matrix = phi.two_removals(display, active)
-    for (row, col), entry in np.ndenumerate(matrix):
-        i, h, expected = active[row], active[col], mpq(0)
-        if i in sets and h in sets:
-            common = [G for G in sets[i] if h in G]
-            K = _product(gamma[G] for G in common)
-            if 1 - sum(a[G] for G in common) != K:
-                return False
-            if i != h or display[i] > 1:
-                expected = at_display * alpha[i] * K * alpha[h]
-        if entry != expected:
-            return False
-    return True
+    sets = {i: frozenset(G for G in psi if i in G) for i in live}
+    alpha = {i: power[sum(psi[G][1] - psi[G][0] for G in sets[i])] for i in live}
+    shared = {sets[i] & sets[h] for i in live for h in live}
+    K = {common: _product(gamma[G] for G in common) for common in shared}
+    if any(1 - sum(a[G] for G in common) != K[common] for common in shared):
+        return False
+
+    def stated(i: int, h: int) -> Rational:
+        if min(display[i], display[h]) <= (i == h):
+            return 0
+        return power[at_display] * alpha[i] * K[sets[i] & sets[h]] * alpha[h]
+
+    matrix: list[list[Rational]] = phi.two_removals(display, active).tolist()
+    return matrix == [[stated(i, h) for h in active] for i in active]

@@ -5,11 +5,10 @@ import numpy as np
 from tablelaw.exact.arrays import Rationals
 from tablelaw.exact.enclosure import Enclosure
 from tablelaw.exact.inertia import (
+    NullBasis,
     greatest_multiple,
     is_semidefinite,
-    null_basis,
     positive_eigenvalues,
-    restricted,
 )
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
@@ -36,8 +35,8 @@ class _Case:
         }
 
     @cached_property
-    def basis(self) -> Rationals:
-        return null_basis(self.pair.all_S.sum(axis=0))
+    def basis(self) -> NullBasis:
+        return NullBasis(self.pair.all_S.sum(axis=0))
 
     @cached_property
     def g(self) -> list[Rationals]:
@@ -46,10 +45,7 @@ class _Case:
     @cached_property
     def squares(self) -> list[Rationals]:
         """u_j·g_j², indexed as g is."""
-        return [np.outer(self.pair.u(j) * g, g) for j, g in enumerate(self.g)]
-
-    def restricted(self, matrix: Rationals) -> Rationals:
-        return restricted(matrix, self.basis)
+        return [np.outer(self.pair.u[j] * g, g) for j, g in enumerate(self.g)]
 
 
 def _cases(instance: Instance) -> tuple[list[_Case], dict[bool, int]]:
@@ -80,15 +76,16 @@ def blocks(instance: Instance, tally: Tally) -> Result:
     cases, possible = instance.shared(_cases)
     for case in cases:
         pair, u = case.pair, case.pair.u
-        true = all(u(j) > 0 for j in range(1, pair.total))
+        true = all(u[j] > 0 for j in range(1, pair.total))
         for j in pair.shown_values:
-            border = np.array([pair.S(j - 1), pair.S(j)])
-            corner = np.array([[u(j - 1), u(j)], [u(j), u(j + 1)]])
             whole = pair.phi.two_removals(pair.at(j, pair.total - j), range(len(pair.display) + 2))
-            stated = np.block([[pair.V(j), border.T], [border, corner]])
-            true = true and bool(np.array_equal(whole, stated))
+            before, after = pair.S[j - 1].tolist(), pair.S[j].tolist()
+            sides = zip(pair.V[j].tolist(), before, after, strict=True)
+            stated = [[*row, left, right] for row, left, right in sides]
+            stated += [[*before, u[j - 1], u[j]], [*after, u[j], u[j + 1]]]
+            true = true and whole.tolist() == stated
         true = true and all(
-            np.array_equal(pair.S(l) @ case.basis, u(l + 1) * case.g[l + 1] - u(l) * case.g[l])
+            np.array_equal(pair.S[l] @ case.basis, u[l + 1] * case.g[l + 1] - u[l] * case.g[l])
             for l in range(pair.total)
         )
         tally.that(true, case.witness)
@@ -107,7 +104,7 @@ def second_difference(instance: Instance, tally: Tally) -> Result:
                 case.squares[j - 1]
                 - 2 * case.squares[j]
                 + case.squares[j + 1]
-                - case.restricted(case.pair.V(j))
+                - case.basis.restricted(case.pair.V[j])
             )
         ]
         tally.that(not false_at, case.witness | {"j": false_at})
@@ -122,7 +119,7 @@ def weighted_sum(instance: Instance, tally: Tally) -> Result:
     best: Enclosure | None = None
     for case in (case for case in cases if case.spills):
         squares = np.sum(case.squares, axis=0)
-        form = -case.restricted(case.pair.weighted_V)
+        form = -case.basis.restricted(case.pair.weighted_V)
         if not is_semidefinite(form - 2 * squares):
             tally.that(False, case.witness)
         elif not np.any(squares) or (
@@ -140,6 +137,6 @@ def signature(instance: Instance, tally: Tally) -> Result:
     """For D′ = B′, ΣV_j has at most one positive eigenvalue."""
     cases, possible = instance.shared(_cases)
     for case in (case for case in cases if not case.spills):
-        total = np.sum([case.pair.V(j) for j in case.pair.shown_values], axis=0)
+        total = np.sum([case.pair.V[j] for j in case.pair.shown_values], axis=0)
         tally.that(positive_eigenvalues(total) <= 1, case.witness)
     return on_the_box(instance, tally, possible[False])

@@ -1,24 +1,33 @@
 """Signs of the eigenvalues of small symmetric rational matrices, exactly."""
 
+from functools import cache
 from itertools import pairwise
-from math import lcm
 
 import numpy as np
 from flint import fmpz_mat
-from gmpy2 import mpq
+from gmpy2 import lcm, mpq
 
 from tablelaw.exact.arrays import Rationals
 from tablelaw.exact.enclosure import Enclosure
 from tablelaw.exact.numbers import Rational
 
 
+@cache
+def _unfolding(size: int) -> list[int]:
+    """Where each entry of a symmetric matrix is, in a list of the rows of its lower triangle."""
+    return [max(i, j) * (max(i, j) + 1) // 2 + min(i, j) for i in range(size) for j in range(size)]
+
+
 def positive_eigenvalues(matrix: Rationals) -> int:
     """By Descartes' rule of signs, which is exact when every root is real."""
-    if not np.array_equal(matrix, matrix.T):
+    rows = matrix.tolist()
+    if rows != matrix.T.tolist():
         raise ValueError("the matrix is not symmetric")
-    entries = matrix.ravel().tolist()
-    common = lcm(*{int(entry.denominator) for entry in entries})
-    scaled = fmpz_mat(len(matrix), len(matrix), [int(entry * common) for entry in entries])
+    kept = [k for k, row in enumerate(rows) if any(row)]
+    lower = [rows[i][j] for place, i in enumerate(kept) for j in kept[: place + 1]]
+    common = lcm(*[entry.denominator for entry in lower])
+    whole = [int(entry.numerator * (common // entry.denominator)) for entry in lower]
+    scaled = fmpz_mat(len(kept), len(kept), [whole[k] for k in _unfolding(len(kept))])
     signs = [coefficient > 0 for coefficient in scaled.charpoly().coeffs() if coefficient]
     return sum(left != right for left, right in pairwise(signs))
 
@@ -27,24 +36,29 @@ def is_semidefinite(matrix: Rationals) -> bool:
     return positive_eigenvalues(-matrix) == 0
 
 
-def null_basis(functional: Rationals) -> Rationals:
-    """Columns that span the vectors h with functional·h = 0."""
-    identity = np.eye(len(functional), dtype=int).astype(object)
-    support = np.flatnonzero(functional.astype(bool))
-    if not len(support):
-        return identity
-    pivot = support[0]
-    identity[pivot] = -functional / mpq(functional[pivot])
-    return np.delete(identity, pivot, axis=1)
+class NullBasis:
+    """Columns that span the vectors h with functional·h = 0. Write `rows @ basis` to multiply.
 
+    They are the identity's, but for one pivot row, so a product is one correction of rank one.
+    """
 
-def restricted(matrix: Rationals, basis: Rationals) -> Rationals:
-    """basisᵀ·matrix·basis, skipping the zeros, which are most of a null basis."""
-    supports = [np.flatnonzero(column.astype(bool)) for column in basis.T]
-    for _ in range(2):
-        rows = (basis[support, k] @ matrix[support] for k, support in enumerate(supports))
-        matrix = np.array(list(rows), object).reshape(len(supports), matrix.shape[1]).T
-    return matrix
+    __array_ufunc__ = None  # so NumPy leaves `@` to this class
+
+    def __init__(self, functional: Rationals) -> None:
+        self._pivot = next((k for k, entry in enumerate(functional) if entry), None)
+        self._others = np.array([k for k in range(len(functional)) if k != self._pivot], int)
+        if self._pivot is not None:
+            self._ratios = functional[self._others] / mpq(functional[self._pivot])
+
+    def __rmatmul__(self, rows: Rationals) -> Rationals:
+        if self._pivot is None:
+            return rows
+        product: Rationals = rows[..., self._others] - rows[..., self._pivot, None] * self._ratios
+        return product
+
+    def restricted(self, form: Rationals) -> Rationals:
+        """basisᵀ·form·basis, for a symmetric form."""
+        return (form @ self).T @ self
 
 
 def greatest_multiple(small: Rationals, large: Rationals, known: Rational) -> Enclosure:

@@ -134,7 +134,7 @@ def flow(
     U, cells, l = box.layout.U, box.layout.small_cells, min(context.masses) + 1
     leaves = (U + 1) ** (len(cells) - len(context.prefix))
     require("building the flow", seconds=PYTHON_STEP.seconds(2000 * leaves))
-    built = Flow(Softened(box.layout, box.C, _ETA), context.prefix, l)
+    built = Flow(Softened(box.gauges, _ETA), context.prefix, l)
 
     i, j = cells[len(context.prefix)]
     raises = f"raises row {i + 1}, column {j + 1} from {l - 1} to {l}"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from networks import network, random_network
 
 from tablelaw.exact.arrays import integers
-from tablelaw.exact.inertia import greatest_multiple, null_basis, positive_eigenvalues, restricted
+from tablelaw.exact.inertia import NullBasis, greatest_multiple, positive_eigenvalues
 from tablelaw.markov.cuts import conductance, good_cut
 from tablelaw.markov.resistance import resistance
 
@@ -34,10 +34,12 @@ def test_an_asymmetric_matrix_has_no_inertia():
 
 @given(st.lists(st.integers(-2, 2), min_size=1, max_size=5))
 def test_the_null_basis_spans_the_kernel(functional):
-    basis = null_basis(integers(functional))
+    null = NullBasis(integers(functional))
+    basis = np.eye(len(functional), dtype=object) @ null
     assert not np.any(integers(functional) @ basis)
     matrix = integers(range(len(functional) ** 2)).reshape(len(functional), -1)
-    assert np.array_equal(restricted(matrix, basis), basis.T @ matrix @ basis)
+    matrix = matrix + matrix.T
+    assert np.array_equal(null.restricted(matrix), basis.T @ matrix @ basis)
     assert np.linalg.matrix_rank(np.c_[basis.astype(float), np.zeros(len(functional))]) == len(
         functional
     ) - any(functional)

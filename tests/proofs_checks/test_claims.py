@@ -11,6 +11,7 @@ from tablelaw.enumerate.paper.layout import Layout
 from tablelaw.proofs_checks.displays import count_displays, displays
 from tablelaw.proofs_checks.fault_hunt import first_catch
 from tablelaw.proofs_checks.faults import FAULTS, Fault
+from tablelaw.proofs_checks.gauges import Gauges
 from tablelaw.proofs_checks.registry import CLAIMS
 from tablelaw.proofs_checks.softened import Softened
 from tablelaw.proofs_checks.sweeps import named_sweep, shape_sweep
@@ -87,7 +88,7 @@ def brute_force_mass(layout, C, eta, shown):
 )
 def test_convolution_matches_the_definition(rng, case):
     layout = Layout(Margins(*case[:2]), case[2], 1)
-    weights = Softened(layout, layout.least_capacity, mpq(2, 7))
+    weights = Softened(Gauges(layout, layout.least_capacity), mpq(2, 7))
     cells = tuple(rng.sample(weights.cells, rng.randint(1, len(weights.cells))))
     phi = weights.shown(cells)
     for values in displays(phi, 0, 2, rng):
@@ -96,7 +97,7 @@ def test_convolution_matches_the_definition(rng, case):
 
 
 def test_displays_are_counted_as_they_are_listed():
-    weights = Softened(Layout(Margins((1, 1), (1, 1)), 2, 0), 3, mpq(1, 2))
+    weights = Softened(Gauges(Layout(Margins((1, 1), (1, 1)), 2, 0), 3), mpq(1, 2))
     expected = sum(sum(values) == 10 for values in product(range(3), repeat=8))
     assert count_displays(weights, weights.cells, (), 2) == expected
     assert len(displays(weights.shown(weights.cells), 2, expected, None)) == expected
