@@ -29,6 +29,7 @@ from tablelaw.exact.enclosure import (
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.mixing_bounds import FirstSuccessBounds, Mixing
 from tablelaw.markov.network import Network
+from tablelaw.markov.spectral import certified_gap, tree_gap
 from tablelaw.runtime.budget import fits, require, roughly
 from tablelaw.runtime.costs import PYTHON_STEP, Cost
 from tablelaw.runtime.errors import OverBudget
@@ -150,8 +151,6 @@ class BinChain:
             return Enclosure.around(self.layers.least_cut_ratio()).low ** 2 / 4
         if self.unlisted:
             return ball(self.unlisted.least_gap).lower()
-        from tablelaw.markov.spectral import certified_gap, tree_gap
-
         gap = (certified_gap if self.size <= _MOST_FOR_A_SHARP_GAP else tree_gap)(self.network)
         return gap.low * two_to(self.q_bin)
 

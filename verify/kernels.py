@@ -17,6 +17,7 @@ from tablelaw.exact.numbers import Rational, cancel_twos
 from tablelaw.laws.law import Law
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.network import Network
+from tablelaw.markov.spectral import certified_gap
 from tablelaw.runtime.budget import require, roughly
 from tablelaw.runtime.costs import PYTHON_STEP
 from tablelaw.runtime.errors import Inapplicable, NoCase
@@ -142,8 +143,6 @@ class SmallChain:
     @cached_property
     def gap(self) -> Enclosure:
         """2^q_s times the spectral gap of P."""
-        from tablelaw.markov.spectral import certified_gap
-
         if len(self.graph.states) == 1:
             raise NoCase("one state, so no spectral gap")
         return certified_gap(self.network)

@@ -58,7 +58,8 @@ class NullBasis:
 
     def restricted(self, form: Rationals) -> Rationals:
         """basisᵀ·form·basis, for a symmetric form."""
-        return (form @ self).T @ self
+        square: Rationals = (form @ self).T @ self
+        return square
 
 
 def greatest_multiple(small: Rationals, large: Rationals, known: Rational) -> Enclosure:

@@ -24,16 +24,16 @@ from tablelaw.markov.definite import (
     exceeds_identity,
     shifted_product,
     square_sum_ceiling,
+    with_square,
 )
 from tablelaw.markov.network import Network
-from tablelaw.markov.pencil import Guesses, Pencil, solve
+from tablelaw.markov.pencil import SHORTFALLS, Guesses, Pencil, solve
 from tablelaw.runtime.costs import ARRAY_ENTRY, FLOAT_PRODUCT, Cost
 
 _BITS = 40  # of the sparse pencil's fixed point, which leaves room in a word for Z
 _FINER = UNIT_BITS - _BITS
 _UNIT = 2.0**_BITS
 _TOLERANCES = (3e-3, 4e-4, 1e-4, 1e-5, 1e-6)
-_SHORTFALLS = (1 / 200, 1 / 16, 1 / 2)  # how far below the guess to try for a proof
 
 
 def core_cost(size: int, core: int) -> Cost:
@@ -53,7 +53,7 @@ class _Guess:
 
 
 def gap_through_core(network: Network, core: Indices, sharp: bool = True) -> Enclosure | None:
-    """Unless `sharp`, the ends may be a sixteenth apart, which takes less work."""
+    """For a core short of the whole. Unless `sharp`, the ends may be a sixteenth apart."""
     rest = np.setdiff1d(np.arange(network.size), core)
     pencil = Pencil(network, np.concatenate([core, rest]), _BITS)
     try:
@@ -61,11 +61,10 @@ def gap_through_core(network: Network, core: Indices, sharp: bool = True) -> Enc
             guess = _refine(pencil, 0.0, np.zeros((len(rest), len(core)), np.float32), 0.02)
             if guess.level < 1e-3:  # too small for single precision
                 guess.extension = guess.extension.astype(float)
-            shortfalls = _SHORTFALLS if sharp else _SHORTFALLS[1:]
-            for shortfall, tolerance in product(shortfalls, _TOLERANCES if len(rest) else [0]):
+            shortfalls = SHORTFALLS if sharp else SHORTFALLS[1:]
+            for shortfall, tolerance in product(shortfalls, _TOLERANCES):
                 level = (1 - shortfall) * guess.level
-                if len(rest):
-                    guess = _refine(pencil, level, guess.extension, tolerance)
+                guess = _refine(pencil, level, guess.extension, tolerance)
                 settled = abs((1 - level / guess.level) / shortfall - 1) < 0.7
                 if settled and _one_negative_at_most(pencil.below(level), guess):
                     upper = network.quotient(pencil.unscaled(guess.second))
@@ -87,31 +86,25 @@ def _refine(pencil: Pencil, level: float, extension: Guesses, tolerance: float) 
         raise LinAlgError("the guess is out of the range of the fixed point")
     square = mass @ vectors[:, 0] * np.sqrt(2 * (values[1] - values[0]))
     second = np.concatenate([vectors[:, 1], extension @ vectors[:, 1].astype(extension.dtype)])
-    return _Guess(
-        extension, max(level + values[1], 1e-9), second, square / min(1, np.linalg.norm(square))
-    )
+    return _Guess(extension, max(level + values[1], 1e-9), second, square)
 
 
 def _one_negative_at_most(matrix: csr_array, guess: _Guess) -> bool:
     """Steps 1 to 3, in integers. The guess only supplies Z and v, which may be anything."""
     k = guess.extension.shape[1]
     row_bits = int(abs(matrix).sum(axis=1).max()).bit_length()
-    if len(guess.extension):
-        floor = _least_eigenvalue_floor(matrix[k:, k:], 62 - row_bits)
-        bits = min(20, 61 - row_bits - int(np.abs(guess.extension).max()).bit_length())
-        if floor <= 0 or bits < _FINER:
-            return False
-        extension = np.rint(guess.extension * 2.0**bits).astype(np.int64)
-        image = matrix @ np.vstack([np.eye(k, dtype=np.int64) << bits, extension])
-        residual = image[k:]
-        correction, error = shifted_product(extension.T, residual, 2 * bits - _FINER)
-        schur = (image[:k] >> bits - _FINER) + correction
-        schur = np.triu(schur) + np.triu(schur, 1).T
-        loss = k * (error + 1) + (square_sum_ceiling(residual) >> 2 * bits - _FINER) // floor + 2
-    else:
-        schur, loss = matrix.toarray() << _FINER, 0
-    square = np.rint(np.clip(guess.square, -4, 4) * 2.0 ** (UNIT_BITS // 2)).astype(np.int64)
-    return exceeds_identity(schur + np.outer(square, square), loss)
+    floor = _least_eigenvalue_floor(matrix[k:, k:], 62 - row_bits)
+    bits = min(20, 61 - row_bits - int(np.abs(guess.extension).max()).bit_length())
+    if floor <= 0 or bits < _FINER:
+        return False
+    extension = np.rint(guess.extension * 2.0**bits).astype(np.int64)
+    image = matrix @ np.vstack([np.eye(k, dtype=np.int64) << bits, extension])
+    residual = image[k:]
+    correction, error = shifted_product(extension.T, residual, 2 * bits - _FINER)
+    schur = (image[:k] >> bits - _FINER) + correction
+    schur = np.triu(schur) + np.triu(schur, 1).T
+    loss = k * (error + 1) + (square_sum_ceiling(residual) >> 2 * bits - _FINER) // floor + 2
+    return exceeds_identity(with_square(schur, guess.square), loss)
 
 
 def _least_eigenvalue_floor(matrix: csr_array, bits: int) -> int:

@@ -15,7 +15,8 @@ def shifted_product(left: Words, right: Words, shift: int) -> tuple[Words, int]:
     """`left @ right / 2^shift` in integers, and a bound on each entry's rounding error.
 
     The factors are cut into limbs so short that every partial sum is an integer below 2^53.
-    BLAS then multiplies them with no rounding at all, in whatever order it adds.
+    BLAS then multiplies them with no rounding at all, in whatever order it adds. If no entry is
+    negative, the result is never too high.
     """
     room = 53 - left.shape[1].bit_length()
     left_width = min(_bit_length(left), room // 2)
@@ -65,6 +66,14 @@ def exceeds_identity(matrix: Words, multiple: int) -> bool:
     if _bit_length(residual) > 40:
         return False
     return bool((2 * residual.diagonal() > np.abs(residual).sum(axis=1) + size * error).all())
+
+
+def with_square(matrix: Words, guess: NDArray[np.floating]) -> Words:
+    """matrix + vvᵀ, for a fixed-point v that follows `guess`, stretched if that is short."""
+    longer = guess / min(1.0, float(np.linalg.norm(guess)))
+    vector = np.rint(np.clip(longer, -4, 4) * 2.0 ** (UNIT_BITS // 2)).astype(np.int64)
+    square: Words = np.outer(vector, vector)
+    return matrix + square
 
 
 def square_sum_ceiling(matrix: Words) -> int:

@@ -2,9 +2,6 @@
 
 import numpy as np
 from gmpy2 import mpq
-from scipy.linalg import eigh
-from scipy.sparse import coo_array, diags_array
-from scipy.sparse.linalg import ArpackNoConvergence, eigsh
 
 from tablelaw.exact.arrays import Floats, integers, sum_by
 from tablelaw.exact.enclosure import ball, precise, surely_below
@@ -21,6 +18,10 @@ _MODES_TRIED = 8
 
 def slow_modes(network: Network, count: int) -> tuple[Floats, Floats]:
     """The least values of Energy/Variance, and a row of vertex values for each. Masses are > 0."""
+    from scipy.linalg import eigh
+    from scipy.sparse import coo_array, diags_array
+    from scipy.sparse.linalg import ArpackNoConvergence, eigsh
+
     size, masses = network.size, network.masses
     count = min(count, size - 1)
     entries = len(network.heads) + 30 * size
@@ -29,11 +30,14 @@ def slow_modes(network: Network, count: int) -> tuple[Floats, Floats]:
     )
     products = masses[network.heads] * masses[network.tails]
     links = -np.sqrt(list(map(approximate, network.conductances**2, products)))
-    upper = coo_array((links, (network.heads, network.tails)), shape=(size, size))
-    matrix = upper + upper.T + diags_array(list(map(approximate, network.degrees, masses)))
+    diagonal = list(map(approximate, network.degrees, masses))
     if size <= _MOST_DENSE:
-        values, vectors = eigh(matrix.toarray(), subset_by_index=(0, count))
+        matrix = np.diag(diagonal)
+        matrix[network.heads, network.tails] = matrix[network.tails, network.heads] = links
+        values, vectors = eigh(matrix, subset_by_index=(0, count))
     else:
+        upper = coo_array((links, (network.heads, network.tails)), shape=(size, size))
+        matrix = upper + upper.T + diags_array(diagonal)
         start = np.random.default_rng(0).random(size)
         try:
             values, vectors = eigsh(matrix.tocsr(), count + 1, which="SA", v0=start, ncv=60)

@@ -1,19 +1,24 @@
 """Laplacian − level·masses in fixed point, rounded so that it can only be too small."""
 
 from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from gmpy2 import mpq
 from numpy.typing import NDArray
-from scipy.linalg import LinAlgError
-from scipy.sparse import coo_array, csr_array, diags_array
 
 from tablelaw.exact.arrays import Indices, Integers, integers
 from tablelaw.exact.numbers import Rational
 from tablelaw.markov.definite import Words
 from tablelaw.markov.network import Network
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 Guesses = NDArray[np.floating]  # in single precision where that will do
+
+SHORTFALLS = (1 / 200, 1 / 16, 1 / 2)  # how far below a guessed gap to try for a proof
 
 
 class Pencil:
@@ -32,10 +37,8 @@ class Pencil:
         place = np.argsort(order)
         heads, tails = place[network.heads], place[network.tails]
         shifts = integers(self.halves[network.heads] + self.halves[network.tails])
-        entries = -self._fixed(network.conductances, shifts, mpq(1))
-        shape = network.size, network.size
-        upper = coo_array((entries, (heads, tails)), shape=shape)
-        self._off_diagonal = (upper + upper.T).tocsr()
+        self._ends = heads, tails
+        self._links = -self._fixed(network.conductances, shifts, mpq(1))
         # Each rounded entry is off by under one unit, which its row's diagonal pays for.
         rounding = np.bincount(np.concatenate([heads, tails]), minlength=network.size)
         self._diagonal = self.scaled(network.degrees, 1) - rounding
@@ -49,10 +52,32 @@ class Pencil:
         """A diagonal matrix times `factor`, rounded down."""
         return self._fixed(diagonal, self._shifts, factor)[self.order]
 
-    def below(self, level: float) -> csr_array:
+    @cached_property
+    def _off_diagonal(self) -> "csr_array":
+        from scipy.sparse import coo_array
+
+        upper = coo_array((self._links, self._ends), shape=(self.network.size,) * 2)
+        return (upper + upper.T).tocsr()
+
+    def _diagonal_at(self, level: float) -> Words:
+        return self._diagonal - self.scaled(self.network.masses, self.gap(level)) - 1
+
+    def below(self, level: float) -> "csr_array":
         """An integer matrix that is at most the scaled Laplacian − gap(level)·masses."""
-        masses = self.scaled(self.network.masses, self.gap(level)) + 1
-        return (self._off_diagonal + diags_array(self._diagonal - masses, dtype=np.int64)).tocsr()
+        from scipy.sparse import diags_array
+
+        return (self._off_diagonal + diags_array(self._diagonal_at(level), dtype=np.int64)).tocsr()
+
+    def dense_below(self, level: float) -> Words:
+        matrix = np.diag(self._diagonal_at(level))
+        np.add.at(matrix, self._ends, self._links)
+        np.add.at(matrix, self._ends[::-1], self._links)
+        return matrix
+
+    def scaled_constant(self) -> Guesses:
+        """A multiple of the constant function, which has no energy."""
+        constant: Guesses = np.ldexp(1.0, self.halves - self.halves.max())
+        return constant[self.order]
 
     def gap(self, level: float) -> Rational:
         return mpq(level) / self.mass_scale
@@ -68,7 +93,7 @@ def _bit_lengths(values: Integers) -> Indices:
 
 
 def solve(
-    matrix: csr_array,
+    matrix: "csr_array",
     right: Guesses | None,
     start: Guesses,
     tolerance: float,
@@ -90,7 +115,7 @@ def solve(
         image = project(matrix @ direction)
         curvature = np.vdot(direction, image)
         if curvature <= 0:
-            raise LinAlgError("the matrix is not positive definite")
+            raise np.linalg.LinAlgError("the matrix is not positive definite")
         image *= norm / curvature
         residual -= image
         solution += np.multiply(direction, norm / curvature, out=image)

@@ -9,8 +9,7 @@ from gmpy2 import mpq, mpz
 
 from tablelaw.exact.arrays import integers
 from tablelaw.exact.enclosure import Enclosure
-from tablelaw.markov.cluster_gap import cluster_cost, gap_through_clusters
-from tablelaw.markov.core_gap import core_cost, gap_through_core
+from tablelaw.markov.dense_gap import dense_cost, dense_gap
 from tablelaw.markov.modes import slow_modes
 from tablelaw.markov.network import Network
 from tablelaw.runtime.blas import one_thread
@@ -20,6 +19,8 @@ from tablelaw.runtime.errors import OverBudget
 
 _SMALL = 250  # up to this many vertices, a core saves nothing
 
+_Proof = tuple[Cost, Callable[[], Enclosure | None]]
+
 
 def certified_gap(network: Network, is_cluster: bool = False) -> Enclosure:
     """Enclose min Energy/Variance, for a network with two or more vertices of positive mass.
@@ -28,25 +29,17 @@ def certified_gap(network: Network, is_cluster: bool = False) -> Enclosure:
     gap is below about 10⁻⁸ of its degrees. Then they are still rigorous, but further apart, and
     the upper one is the best guess. One that `is_cluster` of a larger network is bounded roughly.
     """
+    if network.size <= _SMALL and fits(*dense_cost(network.size)):
+        with one_thread():
+            if gap := dense_gap(network):
+                return gap
     labels = network.components()
     massive = network.masses.astype(bool)
     if np.ptp(labels[massive]):
         return Enclosure.around(0)
     if labels.any():
         network = network.restricted(labels == labels[massive][0])
-    cores = [np.flatnonzero(network.masses.astype(bool))]
-    if network.core is not None and network.size > _SMALL and len(network.core) > 1:
-        cores.insert(0, network.core)
-    proofs: list[tuple[Cost, Callable[[], Enclosure | None]]] = [
-        (
-            core_cost(network.size, len(core)),
-            partial(gap_through_core, network, core, not is_cluster),
-        )
-        for core in cores
-    ]
-    if not is_cluster and network.size > _SMALL:
-        local_gap = partial(certified_gap, is_cluster=True)
-        proofs.append((cluster_cost(network), partial(gap_through_clusters, network, local_gap)))
+    proofs = _proofs(network, is_cluster)
     with one_thread():
         while proofs:
             cost, prove = best = cheapest(proofs, lambda proof: proof[0])
@@ -54,6 +47,22 @@ def certified_gap(network: Network, is_cluster: bool = False) -> Enclosure:
                 return gap
             proofs.remove(best)
         return _with_best_guess(network, tree_gap(network))
+
+
+def _proofs(network: Network, is_cluster: bool) -> list[_Proof]:
+    # These load SciPy, which takes longer than a small network's whole proof.
+    from tablelaw.markov.cluster_gap import cluster_cost, gap_through_clusters
+    from tablelaw.markov.core_gap import core_cost, gap_through_core
+
+    proofs: list[_Proof] = [(dense_cost(network.size), partial(dense_gap, network))]
+    for core in (network.core, np.flatnonzero(network.masses.astype(bool))):
+        if core is not None and 1 < len(core) < network.size:
+            prove = partial(gap_through_core, network, core, not is_cluster)
+            proofs.append((core_cost(network.size, len(core)), prove))
+    if not is_cluster and network.size > _SMALL:
+        local_gap = partial(certified_gap, is_cluster=True)
+        proofs.append((cluster_cost(network), partial(gap_through_clusters, network, local_gap)))
+    return proofs
 
 
 def _with_best_guess(network: Network, crude: Enclosure) -> Enclosure:

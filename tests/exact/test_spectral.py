@@ -12,7 +12,7 @@ from networks import network, random_network
 import tablelaw
 from tablelaw import budget
 from tablelaw.exact.inertia import is_semidefinite
-from tablelaw.markov import core_gap
+from tablelaw.markov import core_gap, dense_gap
 from tablelaw.markov.cluster_gap import gap_through_clusters
 from tablelaw.markov.core_gap import gap_through_core
 from tablelaw.markov.definite import (
@@ -67,10 +67,12 @@ def test_a_core_gives_the_same_gap():
     assert through_core.overlaps(certified_gap(replace(net, core=None)))
 
 
-@pytest.mark.parametrize("core", [np.arange(30), np.arange(300)])
-def test_a_guess_above_the_gap_is_never_certified(monkeypatch, core):
-    monkeypatch.setattr(core_gap, "_SHORTFALLS", (-0.002, -0.05, -1))
-    assert gap_through_core(comb(30), core) is None
+def test_a_guess_above_the_gap_is_never_certified(monkeypatch):
+    for module in (core_gap, dense_gap):
+        monkeypatch.setattr(module, "SHORTFALLS", (-0.002, -0.05, -1))
+    assert gap_through_core(comb(30), np.arange(30)) is None
+    assert dense_gap.dense_gap(comb(30)) is None
+    assert dense_gap.dense_gap(comb(5)) is None
 
 
 def test_weights_of_very_different_sizes():
@@ -142,6 +144,7 @@ def test_the_pencil_is_rounded_down():
     assert is_semidefinite(
         exact * np.outer(scale, scale) - pencil.below(0.3).toarray().astype(object)
     )
+    assert np.array_equal(pencil.dense_below(0.3), pencil.below(0.3).toarray())
 
 
 @pytest.mark.parametrize("only_the_core_has_mass", [False, True])
