@@ -9,6 +9,7 @@ from gmpy2 import bit_scan1, mpz
 
 from tablelaw.exact.arrays import Indices, Integers, integers, sum_by
 from tablelaw.markov.kernel import Kernel
+from tablelaw.runtime.costs import LIBRARY_CALL, product_seconds
 
 PRIME = 16_777_213  # below 2^24, so that thousands of products add up within a word
 _LONG_SHIFT = 256  # bits
@@ -55,6 +56,14 @@ class Operator:
             (np.left_shift, shifted, integers(twos[shifted])),
         ]
         return [factor for factor in factors if len(factor[1])]
+
+    def seconds(self, bits: int) -> float:
+        """For one product with a vector of numbers this long."""
+        seconds = LIBRARY_CALL.seconds(3) + product_seconds(len(self.entries), bits // 3, 1)
+        for apply, _, operands in self._factors:
+            short = sum(x.bit_length() for x in operands) // len(operands)
+            seconds += product_seconds(len(operands), bits, short if apply is np.multiply else 1)
+        return seconds
 
     def dense(self) -> fmpz_mat:
         matrix = fmpz_mat(self.size, self.size)

@@ -1,8 +1,9 @@
 """The exact law of a chain after many steps, by whichever method is estimated to be cheaper."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import NamedTuple
 
-import numpy as np
 from gmpy2 import mpz
 
 from tablelaw.exact.arrays import Integers, integers
@@ -10,13 +11,13 @@ from tablelaw.exact.numbers import cancel_twos
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.krylov import krylov_cost, likely_degree, power_by_krylov
 from tablelaw.markov.lumping import Operator, lump
+from tablelaw.markov.stepping import limb_cost, power_by_limbs, repeated, shared_products
 from tablelaw.runtime.budget import cheapest, fits, require, roughly
-from tablelaw.runtime.costs import Cost, product_seconds
-from tablelaw.runtime.progress import track
+from tablelaw.runtime.costs import NEVER, Cost, product_seconds
 
 _MOST_KRYLOV_STATES = 4000
-# Walks shorter than either of these are over before any planning would pay.
-_FEW_STEPS, _FEW_BITS = 64, 60_000
+_BRIEF_SECONDS = 0.003  # such a walk is over before any planning would pay
+_LONG_STEP = 256  # bits; from here on, products outweigh additions
 
 
 def stepping_cost(size: int, entries: int, step_bits: int, steps: int) -> Cost:
@@ -28,26 +29,44 @@ def stepping_cost(size: int, entries: int, step_bits: int, steps: int) -> Cost:
 
 def likely_cost(size: int, entries: int, step_bits: int, steps: int) -> Cost:
     """The cost for a kernel that has not been built, with `size` classes of states."""
-    krylov = krylov_cost(size, entries, size, step_bits, steps * step_bits)
-    return cheapest([stepping_cost(size, entries, step_bits, steps), krylov], lambda cost: cost)
+    costs = [
+        stepping_cost(size, entries, step_bits, steps),
+        limb_cost(size, step_bits, steps),
+        krylov_cost(size, entries, size, step_bits, steps * step_bits),
+    ]
+    return cheapest(costs, lambda cost: cost)
+
+
+class _Method(NamedTuple):
+    cost: Cost
+    run: Callable[[], Integers | None]  # None if it turns out not to apply
 
 
 class Propagation:
     """A planned computation of the law after `steps` steps from the state `start`."""
 
     def __init__(self, kernel: Kernel, start: int, steps: int) -> None:
-        self._steps = int(steps) if kernel.numerators.any() else 0
+        self._kernel, self._steps = kernel, int(steps) if kernel.numerators.any() else 0
         self._denominator = mpz(kernel.denominator)
         self._step_bits = (self._denominator - 1).bit_length()
         entries = kernel.size + len(kernel.sources)
-        self._brief = (
-            self._steps < _FEW_STEPS or self._steps * entries * self._step_bits < _FEW_BITS
-        )
+        cost = likely_cost(kernel.size, entries, self._step_bits, self._steps)
+        self._brief = cost.seconds < _BRIEF_SECONDS
         rounds = 0 if self._brief else min(self._steps // 4, 2000)
         self._classes, self._step = lump(kernel, start, rounds)
         self._start = int(self._classes[start])
-        self._centre = self._denominator - kernel.leaving.max() // 2
         self.bits = self._steps * self._step_bits
+
+    @cached_property
+    def _stepping(self) -> _Method:
+        size, steps = self._step.size, self._steps
+        cost = stepping_cost(size, len(self._step.entries), self._step_bits, steps)
+        operators: tuple[Operator, ...] = (self._step,)
+        if self._step_bits >= _LONG_STEP and not self._brief:
+            operators = shared_products(self._kernel, self._classes)
+            each = sum(operator.seconds(self.bits // 2) for operator in operators)
+            cost = Cost(cost.memory, min(steps, NEVER) * each)
+        return _Method(cost, partial(repeated, operators, size, self._start, steps))
 
     @cached_property
     def _generator(self) -> Operator:
@@ -55,47 +74,49 @@ class Propagation:
         return self._step.minus(self._centre)
 
     @cached_property
-    def _growth_bits(self) -> int:
-        return int(abs(self._generator.entries).max()).bit_length()
-
-    @property
-    def _plan(self) -> tuple[Cost, int]:
-        """The cost, and the degree of the recurrence to use, or 0 to take every step."""
-        shape = self._step.size, len(self._step.entries)
-        stepping = stepping_cost(*shape, self._step_bits, self._steps)
-        if self._brief or self._steps < shape[0]:
-            return stepping, 0
-        hopeful = krylov_cost(*shape, shape[0] // 4 + 1, self._growth_bits, self.bits)
-        if shape[0] > _MOST_KRYLOV_STATES or cheapest([stepping, hopeful], lambda c: c) is stepping:
-            return stepping, 0
-        if not fits(*hopeful):
-            return krylov_cost(*shape, shape[0], self._growth_bits, self.bits), shape[0]
-        krylov = krylov_cost(*shape, self._degree, self._growth_bits, self.bits)
-        return cheapest([(stepping, 0), (krylov, self._degree)], lambda plan: plan[0])
+    def _centre(self) -> int:
+        return self._denominator - int(self._kernel.leaving.max()) // 2
 
     @cached_property
     def _degree(self) -> int:
         return likely_degree(self._generator, self._start)
 
+    def _by_recurrence(self, degree: int) -> _Method:
+        growth_bits = int(abs(self._generator.entries).max()).bit_length()
+        cost = krylov_cost(self._step.size, len(self._step.entries), degree, growth_bits, self.bits)
+        power = partial(power_by_krylov, self._generator, self._start, degree, self._centre)
+        return _Method(cost, partial(power, self._steps))
+
+    @property
+    def _plan(self) -> _Method:
+        size, steps = self._step.size, self._steps
+        by_limbs = partial(power_by_limbs, self._step, self._start, steps)
+        best = _cheapest(self._stepping, _Method(limb_cost(size, self._step_bits, steps), by_limbs))
+        if self._brief or steps < size or size > _MOST_KRYLOV_STATES:
+            return best
+        hopeful = self._by_recurrence(size // 4 + 1)
+        if _cheapest(best, hopeful) is best:
+            return best
+        # Finding the degree takes a while, which a refusal should not.
+        return _cheapest(best, self._by_recurrence(self._degree if fits(*hopeful.cost) else size))
+
     @property
     def cost(self) -> Cost:
-        return self._plan[0]
+        return self._plan.cost
 
     def run(self) -> tuple[Integers, int]:
         """Numerators, and their denominator, with no power of two in common."""
-        cost, degree = self._plan
-        require(f"propagating numerators of {roughly(self.bits)} bits", *cost)
-        values = None
-        if degree:
-            values = power_by_krylov(
-                self._generator, self._start, degree, self._centre, self._steps
-            )
-        if values is None:
-            values = integers(np.arange(self._step.size) == self._start)
-            for _ in track(range(self._steps), "propagating", self._steps):
-                values = self._step(values)
+        for cost, power in (self._plan, self._stepping):
+            require(f"propagating numerators of {roughly(self.bits)} bits", *cost)
+            if (values := power()) is not None:
+                break
+        assert values is not None
         numerators, denominator = cancel_twos(values, self._denominator**self._steps)
         return integers(numerators)[self._classes], denominator
+
+
+def _cheapest(*methods: _Method) -> _Method:
+    return cheapest(methods, lambda method: method.cost)
 
 
 def propagate(kernel: Kernel, start: int, steps: int) -> tuple[Integers, int]:

@@ -12,8 +12,10 @@ from tablelaw.markov import lumping
 from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.krylov import likely_degree, power_by_krylov
 from tablelaw.markov.long_product import modular_product
-from tablelaw.markov.lumping import lump
+from tablelaw.markov.lumping import Operator, lump
 from tablelaw.markov.powers import Propagation, propagate
+from tablelaw.markov.rounded_walk import enclosed_distance
+from tablelaw.markov.stepping import power_by_limbs, repeated, shared_products
 from tablelaw.verify.kernels import SmallChain
 
 
@@ -56,6 +58,37 @@ def test_the_recurrence_matches_single_steps(kernel, steps):
     degree = likely_degree(generator, classes[0])
     values = power_by_krylov(generator, classes[0], degree, kernel.denominator, steps)
     assert [mpq(v, kernel.denominator**steps) for v in values[classes]] == stepped(kernel, 0, steps)
+
+
+@given(kernels(), st.integers(0, 200), st.sampled_from([0, 10]))
+def test_shared_products_and_limbs_match_single_steps(kernel, steps, rounds):
+    classes, step = lump(kernel, 0, rounds)
+    wanted = [p * kernel.denominator**steps for p in stepped(kernel, 0, steps)]
+    shared = repeated(shared_products(kernel, classes), step.size, classes[0], steps)
+    assert list(shared[classes]) == wanted
+    by_limbs = power_by_limbs(step, classes[0], steps)
+    assert kernel.denominator > 2**20 if by_limbs is None else list(by_limbs[classes]) == wanted
+
+
+@pytest.mark.parametrize("row_sum", [2**21 - 2**12, 1446, 127])
+def test_limbs_are_exact_at_the_greatest_row_sum(row_sum):
+    step = Operator.summed(*np.divmod(np.arange(4), 2), integers([row_sum - 1, 1, 3, row_sum - 3]))
+    assert list(power_by_limbs(step, 0, 700)) == list(repeated((step,), 2, 0, 700))
+
+
+def test_shared_products_follow_a_lumping():
+    classes, step = lump(cycle(8), 0, 10)
+    shared = repeated(shared_products(cycle(8), classes), 5, classes[0], 30)
+    assert list(shared) == list(repeated((step,), 5, classes[0], 30))
+
+
+@given(kernels(), st.integers(0, 150))
+def test_a_rounded_walk_encloses_the_exact_distance(kernel, steps):
+    masses = integers(range(1, kernel.size + 1))
+    law = stepped(kernel, 0, steps)
+    exact = sum(abs(p - mpq(mass, masses.sum())) for p, mass in zip(law, masses, strict=True)) / 2
+    low, high = enclosed_distance(kernel, 0, steps, masses).rationals()
+    assert low <= exact <= high <= low + mpq(1, 10**8)
 
 
 @given(st.randoms(), st.integers(1, 9), st.integers(0, 9000), st.integers(0, 1500), st.booleans())
