@@ -6,7 +6,7 @@ from gmpy2 import mpq
 
 from tablelaw.enumerate.paper.parameters import Formulas
 from tablelaw.exact.arrays import Integers, integers
-from tablelaw.exact.enclosure import Enclosure, ball, is_at_most, precise
+from tablelaw.exact.enclosure import Enclosure, Value, ball, is_at_most, precise
 from tablelaw.exact.numbers import Rational, lg
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
@@ -15,10 +15,12 @@ from tablelaw.markov.kernel import Kernel, distance_from
 from tablelaw.markov.mixing import mixing_time
 from tablelaw.markov.mixing_bounds import ceiling
 from tablelaw.markov.network import Network
-from tablelaw.markov.powers import propagate
+from tablelaw.markov.powers import likely_cost, propagate
+from tablelaw.markov.rounded_walk import enclosed_distance, rounded_walk_cost
 from tablelaw.markov.spectral import certified_gap
 from tablelaw.proofs_checks.claim import BIN_CHAIN, Claim
 from tablelaw.proofs_checks.instance import DEFAULT_EFFORT, Instance
+from tablelaw.runtime.budget import fits
 from tablelaw.runtime.errors import OverBudget
 from tablelaw.verify.starting import quickly
 
@@ -26,6 +28,8 @@ claim = Claim("lemma-5.4", "Mixing from a variance inequality, and from cuts")
 
 _NEEDS = "P reversible and P(x,x) ≥ 1/2, which the chains tried are made to meet"
 _MOST_STATES = 1500  # of a chain that is tried, or more with a greater effort
+_EXACT_SECONDS = 0.0005  # for each unit of effort, on one walk
+_HAIR_LESS = 1 - mpq(1, 2**20)
 _NO_CHAIN = "no connected, reversible chain of two or more states"
 
 
@@ -80,25 +84,41 @@ def _generated_chains() -> Iterator[_Chain]:
         yield _chain(f"generated from seed {seed}", Kernel.from_rows(rows), integers(masses))
 
 
+def _distance(chain: _Chain, start: int, t: int, effort: int) -> Value:
+    """Exact if the effort allows, or if machine words do not get it to 1%."""
+    kernel = chain.kernel
+    entries = kernel.size + len(kernel.sources)
+    exact = likely_cost(kernel.size, entries, lg(kernel.denominator), t)
+    rounded = rounded_walk_cost(kernel.size, t)
+    if exact.seconds > max(rounded.seconds, _EXACT_SECONDS * effort) and fits(*rounded):
+        distance = enclosed_distance(kernel, start, t, chain.masses)
+        low, high = distance.rationals()
+        if 100 * high <= 101 * low:
+            return distance
+    return distance_from(*propagate(kernel, start, t), chain.masses)
+
+
 @precise()
-def _test_mixing(tally: Tally, chain: _Chain, starts: Iterable[int]) -> None:
-    """At the first t where the bound is below 1/2, with K as small as it is certified to be."""
-    K, total = max(mpq(1), 1 / chain.gap.rationals()[0]), chain.masses.sum()
+def _test_mixing(tally: Tally, chain: _Chain, starts: Iterable[int], effort: int) -> None:
+    """At the first t where the bound is surely below 1/2, and with the least K."""
+    low, high = chain.gap.rationals()
+    # A sharp gap is taken whole, and a hair more, so that the bounds from two machines' guesses
+    # overlap, as baselines need.
+    slow, fast = min(mpq(1), low), min(mpq(1), high if 100 * high <= 101 * low else low)
+    total = chain.masses.sum()
     least = ball(chain.masses.min(), total)
-    t = ceiling(ball(K) * (2 / least).log())
-    bound = Enclosure.around(ball(-t / K).exp() / least)
+    t = ceiling((2 / least).log() / ball(slow))
+    bound = Enclosure.between(*(ball(-t * gap).exp() / least for gap in (fast, slow * _HAIR_LESS)))
     for start in starts:
         witness = {"chain": chain.name, "start": start, "t": t}
         try:
             with quickly():
-                law, denominator = propagate(chain.kernel, start, t)
+                tally.chance_at_most(_distance(chain, start, t, effort), bound, witness)
         except OverBudget:
             # The distance never grows, so it is enough to get within the bound by then.
             target = [mpq(mass, total) for mass in chain.masses]
             needed = mixing_time(chain.kernel, target, bound.rationals()[0], [start])
             tally.that(needed <= t, witness | {"steps needed": needed})
-        else:
-            tally.chance_at_most(distance_from(law, denominator, chain.masses), bound, witness)
 
 
 def _test_cuts(tally: Tally, chain: _Chain) -> None:
@@ -120,7 +140,8 @@ def mixing(instance: Instance, tally: Tally) -> Result:
     chains, sizes = instance.shared(_real_chains)
     for chain in chains:
         size = chain.kernel.size
-        _test_mixing(tally, chain, instance.some(range(size), min(8, 2 * instance.effort // size)))
+        starts = instance.some(range(size), min(8, 2 * instance.effort // size))
+        _test_mixing(tally, chain, starts, instance.effort)
     return tally.result(possible=sum(sizes), idle=_NO_CHAIN)
 
 
@@ -138,6 +159,6 @@ def cuts(instance: Instance, tally: Tally) -> Result:
 def generated(_: Formulas, tally: Tally) -> Result:
     """Both statements, on seeded reversible chains, from every start and over every cut."""
     for chain in _generated_chains():
-        _test_mixing(tally, chain, range(chain.kernel.size))
+        _test_mixing(tally, chain, range(chain.kernel.size), DEFAULT_EFFORT)
         _test_cuts(tally, chain)
     return tally.result()
