@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from tablelaw.enumerate.paper.parameters import Settings
@@ -89,16 +90,25 @@ class Job:
         return self._placed(part, Result(part.id, Verdict.UNDECIDED, 0, reason), {})
 
     def _placed(self, part: Part, result: Result, values: Settings) -> Result:
-        given = {name: v for name, v in self.choices.settings.items() if isinstance(v, int)}
+        given = self._given if part.uses else {}
         return replace(
             result,
-            instance=self.margins.to_json() if self.margins else None,
-            parameters={**(values or (given if part.uses else {})), **result.parameters},
-            where=self._where(),
+            instance=self._margins_json,
+            parameters={**(values or given), **result.parameters},
+            where=self._where,
             repeat=self._repeat(part, values),
             variant=self.choices.algorithm.name,
         )
 
+    @cached_property
+    def _given(self) -> Settings:
+        return {name: v for name, v in self.choices.settings.items() if isinstance(v, int)}
+
+    @cached_property
+    def _margins_json(self) -> dict[str, object] | None:
+        return self.margins.to_json() if self.margins else None
+
+    @cached_property
     def _where(self) -> str:
         if self.margins is None:
             return ""
@@ -110,18 +120,29 @@ class Job:
         return " ".join([*words, "--paper"] if self.choices.paper else words)
 
     def _repeat(self, part: Part, values: Settings) -> str:
-        settings, own = dict(self.choices.settings), isinstance(part.check, Conjectured | FromFile)
-        if values and not own and all(isinstance(value, int) for value in settings.values()):
+        command = command_line("check", part.id)
+        if isinstance(part.check, Conjectured | FromFile):
+            file = shlex.join(["--claims", str(part.check.file or "FILE.py")])
+            return " ".join(
+                filter(None, [command, self._options(values, every_setting=True), file])
+            )
+        if (key := tuple(values.items())) not in self._known_options:
+            self._known_options[key] = self._options(values, every_setting=not values)
+        return f"{command} {self._known_options[key]}".rstrip()
+
+    @cached_property
+    def _known_options(self) -> dict[object, str]:
+        return {}
+
+    def _options(self, values: Settings, every_setting: bool) -> str:
+        settings = dict(self.choices.settings)
+        if not every_setting and len(self._given) == len(settings):  # a formula may use the others
             settings = {name: v for name, v in settings.items() if name in (*values, "C")}
         if not self.choices.paper:
             # U and L are never tuned here, and setting U would change which box is listed.
             settings |= {name: value for name, value in values.items() if name not in LAYOUT}
         words = self.choices.with_settings(settings).options(self.margins)
-        if self.margins:
-            words += self._effort_options()
-        if isinstance(part.check, Conjectured | FromFile):
-            words += ["--claims", str(part.check.file or "FILE.py")]
-        return command_line("check", part.id, *words)
+        return shlex.join([*words, *self._effort_options()] if self.margins else words)
 
 
 def _values(part: Part, instance: Instance | None) -> Settings:

@@ -11,7 +11,7 @@ from tablelaw.enumerate.paper.parameters import DENSE, Parameters
 from tablelaw.enumerate.spaces.counting import count_tables
 from tablelaw.enumerate.spaces.margins import Margins, Table
 from tablelaw.enumerate.spaces.tables import iter_tables
-from tablelaw.exact.arrays import Integers, integers
+from tablelaw.exact.arrays import Integers
 from tablelaw.exact.numbers import Rational, cancel_twos
 from tablelaw.laws.first_success import FirstSuccessLaw
 from tablelaw.laws.law import Law
@@ -20,7 +20,7 @@ from tablelaw.markov.kernel import Kernel
 from tablelaw.markov.powers import likely_cost, propagate
 from tablelaw.runtime.budget import require, roughly
 from tablelaw.runtime.costs import LIBRARY_CALL, PYTHON_STEP, Cost, product_seconds
-from tablelaw.sampler.rules import bin_moves, offset_width
+from tablelaw.sampler.rules import listed_bin_moves, offset_width
 
 
 def listed_tables(margins: Margins, count: int | None = None) -> list[Table]:
@@ -34,21 +34,14 @@ def listed_tables(margins: Margins, count: int | None = None) -> list[Table]:
 
 def bin_kernel(bins: Bins, q_bin: int, side: int) -> tuple[list[Bin], Integers, Kernel]:
     """The bins with every index below `side`, their exponents, and the bin chain on them."""
-    corners = bins.corners(side)
-    exponents = bins.exponents(corners)
-    number = {corner: k for k, corner in enumerate(corners)}
-    exponent = dict(zip(corners, exponents, strict=True)).__getitem__
-    moves = [
-        (source, number[target], zeros)
-        for source, corner in enumerate(corners)
-        for target, zeros in bin_moves(corner, side, exponent)
-        if target != corner
-    ]
-    longest = max((zeros for _, _, zeros in moves), default=0)
-    require("writing out the bin chain", memory=(len(moves) + 2) * (longest + q_bin) // 4)
-    sources, targets = (np.array([move[end] for move in moves], np.int64) for end in (0, 1))
-    numerators = integers(mpz(1) << (longest - zeros) for _, _, zeros in moves)
-    kernel = Kernel(len(corners), sources, targets, numerators, mpz(1) << (longest + q_bin))
+    corners, exponents, moves = listed_bin_moves(bins, side)
+    targets, zeros = np.array(moves, object).reshape(-1, 2).T
+    sources, targets = np.arange(len(corners)).repeat(len(moves[0])), targets.astype(np.int64)
+    moving, longest = sources != targets, zeros.max()
+    require("writing out the bin chain", memory=(len(zeros) + 2) * (longest + q_bin) // 4)
+    numerators = np.left_shift(mpz(1), longest - zeros[moving], dtype=object)
+    denominator = mpz(1) << (longest + q_bin)
+    kernel = Kernel(len(corners), sources[moving], targets[moving], numerators, denominator)
     return corners, exponents, kernel
 
 

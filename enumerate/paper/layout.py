@@ -145,23 +145,38 @@ class Layout:
     def _feasible(self, candidates: set[Views]) -> list[Views]:
         return sorted(filter(self.is_feasible, candidates))
 
+    @cached_property
+    def _shifts(self) -> list[tuple[int, int, list[tuple[bool, bool]]]]:
+        """For cells `up` and `down`: which of x and y may go up at one and down at the other.
+
+        A small line has no residual, so its sum must stay as it is. True stands for x.
+        """
+        in_rows, in_cols = self.block_lines
+        shifts = []
+        for (up, (i, j)), (down, (k, l)) in product(enumerate(self.small_cells), repeat=2):
+            allowed = {
+                (True, True): i == k or (i in in_rows and k in in_rows),
+                (False, False): j == l or (j in in_cols and l in in_cols),
+                (False, True): j in in_cols and k in in_rows,
+                (True, False): i in in_rows and l in in_cols,
+            }
+            if sides := [pair for pair, possible in allowed.items() if possible]:
+                shifts.append((up, down, sides))
+        return shifts
+
     def _exchanges(self, state: Views) -> Iterator[Views]:
-        cells = range(len(self.small_cells))
-        pairs = set(product(cells, cells))
+        shifts = self._shifts
         if state.x != state.q:
             # Any other exchange would leave two positive or two negative cells.
             negative, positive = defect_cells(state)
-            pairs = {(up, down) for up, down in pairs if up == negative or down == positive}
-        x, q = state
-        for up, down in pairs:
-            # Raise x or y at one cell, and lower x or y at another. No view may fall below 0.
-            if x[down]:
-                yield Views(_changed(_changed(x, up, 1), down, -1), q)
-            if q[up]:
-                yield Views(x, _changed(_changed(q, up, -1), down, 1))
-            if x[down] and q[up]:
-                yield Views(_changed(x, down, -1), _changed(q, up, -1))
-            yield Views(_changed(x, up, 1), _changed(q, down, 1))
+            shifts = [each for each in shifts if each[0] == negative or each[1] == positive]
+        for up, down, sides in shifts:
+            for raises_x, lowers_x in sides:
+                x, q = state
+                x, q = (_changed(x, up, 1), q) if raises_x else (x, _changed(q, up, -1))
+                x, q = (_changed(x, down, -1), q) if lowers_x else (x, _changed(q, down, 1))
+                if x[down] >= 0 and q[up] >= 0:
+                    yield Views(x, q)
 
     def _repair_partners(self, state: Views) -> Iterator[Views]:
         if state.x != state.q:
@@ -169,8 +184,9 @@ class Layout:
             return
         for negative, positive in permutations(range(len(self.small_cells)), 2):
             receiver = self.number.get(self.receiver(negative, positive))
-            common = state.x if receiver is None else _changed(state.x, receiver, -1)
-            yield Views(_changed(common, positive, 1), _changed(common, negative, 1))
+            if receiver is None or state.x[receiver]:
+                common = state.x if receiver is None else _changed(state.x, receiver, -1)
+                yield Views(_changed(common, positive, 1), _changed(common, negative, 1))
 
     def describe(self) -> str:
         block = "a {}×{} block".format(*self.block_shape) if self.large_cells else "no block"

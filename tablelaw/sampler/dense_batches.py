@@ -7,7 +7,7 @@ import numpy as np
 from tablelaw.enumerate.paper.bins import Bins
 from tablelaw.enumerate.paper.parameters import Parameters
 from tablelaw.exact.arrays import Indices
-from tablelaw.sampler.rules import bin_moves, offset_width
+from tablelaw.sampler.rules import listed_bin_moves, offset_width
 
 _MOST_ENTRIES = 2**15  # of a table
 _MOST_BINS = 2**12
@@ -47,10 +47,7 @@ class Batches:
         offset_bits = offset_width(widest, parameters.offset_bits) + bins.side.bit_length()
         if count > _MOST_BINS or offset_bits + widest.bit_length() > 62:
             return None
-        corners = bins.corners(bins.side)
-        number = {corner: k for k, corner in enumerate(corners)}
-        exponent = dict(zip(corners, bins.exponents(corners), strict=True)).__getitem__
-        moves = [bin_moves(corner, bins.side, exponent) for corner in corners]
+        moves = listed_bin_moves(bins, bins.side).moves
         q, spare = parameters.q_bin, max(zeros for row in moves for _, zeros in row)
         if q + spare > 20 or count << q + spare > 8 * _MOST_ENTRIES:
             return None
@@ -59,7 +56,7 @@ class Batches:
         bits = np.full(targets.shape, q)
         for source, row in enumerate(moves):
             for code, (target, zeros) in enumerate(row):
-                targets[source, code, : 1 << spare - zeros] = number[target]
+                targets[source, code, : 1 << spare - zeros] = target
                 bits[source, code] += zeros
         return cls(
             bins, parameters, Steps(q + spare, targets.reshape(count, -1), bits.reshape(count, -1))

@@ -1,9 +1,11 @@
 """The step rules that the running sampler and the tabulation of its law both follow."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from tablelaw.enumerate.paper.bins import Bin
+from tablelaw.enumerate.paper.bins import Bin, Bins
 from tablelaw.enumerate.spaces.margins import Margins, Table
+from tablelaw.exact.arrays import Integers
 
 Shift = dict[tuple[int, int], int]  # the nonzero entries of D_XY
 
@@ -16,6 +18,26 @@ def bin_moves(corner: Bin, side: int, exponent: Callable[[Bin], int]) -> list[tu
             target = (*corner[:axis], moved, *corner[axis + 1 :]) if 0 <= moved < side else corner
             moves.append((target, int(max(0, exponent(target) - exponent(corner)))))
     return moves
+
+
+class BinMoves(NamedTuple):
+    """The bins with every index below some side, in lexicographic order."""
+
+    corners: list[Bin]
+    exponents: Integers
+    moves: list[list[tuple[int, int]]]  # `bin_moves` of each, with the target as its number
+
+
+def listed_bin_moves(bins: Bins, side: int) -> BinMoves:
+    corners = bins.corners(side)
+    exponents = bins.exponents(corners)
+    number = {corner: k for k, corner in enumerate(corners)}
+    exponent = dict(zip(corners, map(int, exponents), strict=True)).__getitem__
+    moves = [
+        [(number[target], zeros) for target, zeros in bin_moves(corner, side, exponent)]
+        for corner in corners
+    ]
+    return BinMoves(corners, exponents, moves)
 
 
 def offset_width(width: int, spare_bits: int) -> int:
