@@ -74,6 +74,8 @@ class CheckReport(Shown):
         return next(((r.variant, r.fault) for r in self.results), (None, None))
 
     def view(self) -> View:
+        if not self.results:
+            return ["This shard has no job, so nothing was checked."]
         if self.margins is None:
             return sweep_view(by_part(self.results), self.jobs, self.alterations)
         values = paper_values(self.margins, self.accuracy, self.parameters).text(self.parameters)

@@ -52,6 +52,9 @@ class FaultReport(Shown):
 
     catches: dict[str, Result | None]
 
+    def __bool__(self) -> bool:
+        return self.status() == 0
+
     def status(self) -> int:
         return int(None in self.catches.values())
 
@@ -60,8 +63,8 @@ class FaultReport(Shown):
         results = []
         for name, catch in self.catches.items():
             missed = Result(name, Verdict.FAILS, 1, "no claim caught it")
-            result = replace(catch, id=name, verdict=Verdict.HOLDS) if catch else missed
-            results.append(result.to_json() | {"caught_by": catch.id if catch else None})
+            result = replace(catch, id=name, verdict=Verdict.HOLDS) if catch is not None else missed
+            results.append(result.to_json() | {"caught_by": None if catch is None else catch.id})
         return {"results": results}
 
     def view(self) -> View:

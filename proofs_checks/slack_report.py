@@ -58,6 +58,9 @@ class SlackReport(Shown):
     family: Family | None = None
     fault: str | None = field(default_factory=planted_now)
 
+    def __bool__(self) -> bool:
+        return self.status() == 0
+
     def status(self) -> int:
         return exit_status(row.result.verdict for row in self.rows)
 

@@ -48,6 +48,10 @@ class Result:
     variant: str | None = None  # the change to the algorithm that it is about
     fault: str | None = field(default_factory=planted_now)
 
+    def __bool__(self) -> bool:
+        """As for a report: whether the status is 0."""
+        return exit_status([self.verdict]) == 0
+
     def to_json(self) -> dict[str, Any]:
         return {
             "id": self.id,

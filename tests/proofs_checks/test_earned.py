@@ -16,6 +16,8 @@ import tablelaw
 from tablelaw import Enclosure, InputError, at_least, at_most, check_claims, conjecture
 from tablelaw.exact.enclosure import precise
 from tablelaw.exact.tally import Tally
+from tablelaw.markov import dense_gap
+from tablelaw.proofs_checks.fault_hunt import FaultReport
 from tablelaw.proofs_checks.journal import Journal
 from tablelaw.proofs_checks.sweeps import shape_sweep
 from tablelaw.testing import assert_claims, claim_cases
@@ -294,3 +296,25 @@ def test_under_pytest_a_failure_names_the_conjecture_s_file(cli, tmp_path):
         assert_claims(claim_cases(defined["first"], shape=(1, 1), total=0)[0].values[0])
     repeat = str(caught.value).partition("repeat: tablelaw ")[2]
     assert f"--claims {path}" in repeat and cli(repeat).exit_code == 1
+
+
+def test_a_result_or_a_report_is_true_only_if_its_status_is_0():
+    with tablelaw.planted_fault("P's gap doubled"):
+        assert not check_claims("definitions/kernels", [2, 2], [2, 2]).results[0]
+    assert check_claims("definitions/kernels", [2, 2], [2, 2]).results[0]
+    assert not FaultReport({"unnoticed": None})
+    assert tablelaw.bound_slack([([2, 2], [2, 2])])
+    with tablelaw.budget(memory=10**5):
+        assert not tablelaw.bound_slack([([9, 9, 9], [9, 9, 9])])
+
+
+def test_an_empty_shard_says_so(cli):
+    assert "no job" in cli("check lemma-2.1 --rows 2,3 --cols 1,2,2 --shard 2/2").stdout
+
+
+def test_a_baseline_survives_another_machine_s_eigenvalues(tmp_path, monkeypatch):
+    claims, saved = ["lemma-5.4", "theorem-4.3", "proposition-6.1"], tmp_path / "saved.json"
+    check_claims(claims, [3, 2], [2, 2, 1], save_baseline_to=saved)
+    for nudge in (-1e-10, 1e-10):
+        monkeypatch.setattr(dense_gap, "SHORTFALLS", (1 / 200 + nudge,))
+        assert check_claims(claims, [3, 2], [2, 2, 1], baseline=saved)["baseline"][0]
