@@ -17,7 +17,7 @@ _INTERCHANGEABLE = {int, str, bool}  # equal values of one of these types cannot
 
 def exact_value(number: object) -> mpq:
     """The rational that an integer, float, Fraction or Decimal is exactly."""
-    if isinstance(number, int | float):
+    if isinstance(number, int) or type(number) is float:  # an ideal real only poses as one
         return mpq(number)
     if isinstance(number, numbers.Integral | np.bool_):
         return mpq(int(number))

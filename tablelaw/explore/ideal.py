@@ -8,6 +8,7 @@ use leaves the path, and goes on with a float.
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from functools import wraps
 from itertools import pairwise
@@ -128,6 +129,12 @@ class Real:
 
     def __init__(self, u: _Uniform, a: mpq, b: mpq) -> None:
         self._u, self._a, self._b = u, a, b
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """So that a program takes the branches of `isinstance` that it would with a float."""
+        # A Fraction would read a float's digits, where it leaves a stranger to compare itself.
+        return Real if sys._getframe(1).f_globals.get("__name__") == "fractions" else float
 
     def as_float(self, what: str) -> float:
         """Leave the path, on account of `what`."""

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from tablelaw.explore import discrete
 from tablelaw.explore.chooser import LARGEST_BATCH, Chooser, Hindrance
 from tablelaw.explore.discrete import arrangement, exact_value, whole_weights
-from tablelaw.explore.ideal import uniform_real
+from tablelaw.explore.ideal import Real, uniform_real
 from tablelaw.explore.stand_in import equip
 
 Array = NDArray[np.generic]
@@ -94,7 +94,7 @@ def _reals(real: NumpyResult, draw: Callable[..., object], *parameters: ArrayLik
     entries = _entries(real, draw, *parameters)
     if not isinstance(real, np.ndarray):
         return entries[0]
-    are_floats = all(isinstance(entry, float) for entry in entries)
+    are_floats = not any(isinstance(entry, Real) for entry in entries)
     return np.fromiter(entries, real.dtype if are_floats else object).reshape(real.shape)
 
 
@@ -139,7 +139,7 @@ def _uniform(
 ) -> object:
     def draw(a: float, b: float) -> object:
         u = uniform_real(chooser)
-        if isinstance(u, float):
+        if not isinstance(u, Real):
             return u * (float(b) - float(a)) + float(a)
         return u * (exact_value(b) - exact_value(a)) + a
 

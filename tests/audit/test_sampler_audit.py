@@ -3,6 +3,7 @@ import copy
 import functools
 import itertools
 import math
+import numbers
 import os
 import random
 import secrets
@@ -272,7 +273,7 @@ def test_a_sweep_by_real_runs_finds_a_small_failure(samplers):
 
 def assumes_a_float(rng):
     u = rng.random()
-    assert isinstance(u, float)
+    assert type(u) is float
     return u < 0.5
 
 
@@ -313,6 +314,15 @@ def test_a_fair_coin_that_cannot_be_exact_is_consistent_and_the_cause_is_named(c
     audit = audit_sampler(by_coin(coin), *ONES, alpha=1e-6)
     assert (audit.verdict, audit.method, audit.faults) == ("consistent", "draws", {})
     assert named in audit.to_json()["obstacle"]["reason"].partition(" (test_")[0]
+
+
+@pytest.mark.parametrize("kind", [float, numbers.Real])
+def test_a_bias_behind_a_test_for_a_float_is_found(kind):
+    def coin(rng):
+        u = rng.random()
+        return u < (Fraction(501, 1000) if isinstance(u, kind) else 0.5)
+
+    assert audit_sampler(by_coin(coin), *ONES).verdict == "fails"
 
 
 def test_a_rare_error_that_floats_cause_too_is_found():
