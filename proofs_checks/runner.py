@@ -12,6 +12,7 @@ from contextlib import (
     nullcontext,
     redirect_stdout,
 )
+from multiprocessing import parent_process
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
@@ -21,6 +22,7 @@ from tablelaw.proofs_checks.journal import Journal
 from tablelaw.runtime.arguments import expect
 from tablelaw.runtime.budget import Budget, budget, current_budget
 from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.garbage import collect_seldom
 from tablelaw.runtime.interrupts import cleaning_up_on_interrupt
 from tablelaw.runtime.planted import planted_now
 from tablelaw.runtime.progress import track
@@ -31,6 +33,8 @@ _DIED = "the worker died while running this job, perhaps for want of memory; low
 
 
 def _work(number: int, job: Job, limits: Budget) -> tuple[int, Outcome]:
+    if parent_process():  # a worker
+        collect_seldom()
     with budget(limits.memory, limits.seconds), redirect_stdout(sys.stderr):
         return number, job.run()
 

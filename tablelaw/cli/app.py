@@ -1,6 +1,7 @@
 """The `tablelaw` command, and what every subcommand shares: budgets, errors and progress."""
 
 import functools
+import gc
 import inspect
 import os
 import sys
@@ -17,6 +18,7 @@ from tablelaw.cli.progress import progress_bars
 from tablelaw.cli.streams import discard, guarded_output, outlet, use_utf8
 from tablelaw.runtime.budget import budget
 from tablelaw.runtime.errors import OverBudget, SystemFailure, TablelawError
+from tablelaw.runtime.garbage import collect_seldom
 from tablelaw.runtime.interrupts import stop_at_once_on_interrupt
 
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
@@ -147,9 +149,12 @@ def main() -> None:
     sys.set_int_max_str_digits(0)  # margins and counts may have any length
     stop_at_once_on_interrupt()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy starts threads that spin
+    collect_seldom()
     use_utf8()
     sys.stderr = outlet(sys.stderr or StringIO(), OSError)
-    sys.exit(_status_of(_run_app))
+    status = _status_of(_run_app)
+    gc.freeze()  # or Python walks every object again on its way out
+    sys.exit(status)
 
 
 def _run_app() -> int:
