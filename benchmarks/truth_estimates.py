@@ -4,10 +4,12 @@ python benchmarks/truth_estimates.py [SEED]
 """
 
 import random
+import resource
 import sys
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
+from multiprocessing import get_context
 from time import process_time
 
 from truth import KNOWN, afresh, generated
@@ -55,20 +57,32 @@ def jobs(seed: int) -> Iterator[tuple[str, Cost, Callable[[], object]]]:
 
 
 def compare(jobs: Iterator[tuple[str, Cost, Callable[[], object]]]) -> None:
-    print("| work | estimated s | CPU s | estimated MiB | traced MiB |")
-    print("|---|---|---|---|---|")
-    for name, cost, work in jobs:
-        afresh(work)  # which also loads whatever it needs
-        start = process_time()
-        afresh(work)
-        seconds = process_time() - start
+    """Tracing misses what FLINT and GMP allocate, so the growth of the process is shown too."""
+    print("| work | estimated s | CPU s | estimated MiB | traced MiB | grown MiB |")
+    print("|---|---|---|---|---|---|", flush=True)
+    tablelaw.list_tables([40] * 3, [30] * 4)  # loads the compiler, which is in no estimate
+    for job in jobs:
+        child = get_context("fork").Process(target=_print_line, args=job)
+        child.start()
+        child.join()
+
+
+def _print_line(name: str, cost: Cost, work: Callable[[], object]) -> None:
+    before = _peak_mib()
+    afresh(work)  # which also loads whatever it needs
+    grown, start = _peak_mib() - before, process_time()
+    afresh(work)
+    seconds, memory = process_time() - start, "| |"
+    if cost.memory > 2**24:
         tracemalloc.start()
-        if cost.memory > 2**24:
-            afresh(work)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        memory = f"{cost.memory / 2**20:.0f} | {peak / 2**20:.0f}" if cost.memory > 2**24 else "|"
-        print(f"| {name} | {cost.seconds:.2g} | {seconds:.2g} | {memory} |", flush=True)
+        afresh(work)
+        traced = tracemalloc.get_traced_memory()[1]
+        memory = f"{cost.memory / 2**20:.0f} | {traced / 2**20:.0f} | {grown:.0f}"
+    print(f"| {name} | {cost.seconds:.2g} | {seconds:.2g} | {memory} |", flush=True)
+
+
+def _peak_mib() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 if __name__ == "__main__":
