@@ -6,6 +6,7 @@ from typing import Generic, NamedTuple, NoReturn, TypeVar
 from tablelaw.runtime.budget import cheapest, require
 from tablelaw.runtime.costs import NEVER, Cost
 from tablelaw.runtime.errors import OutOfReach, OverBudget
+from tablelaw.runtime.progress import showing_progress, track
 
 Answer = TypeVar("Answer", covariant=True)
 
@@ -50,6 +51,17 @@ def in_turn(costs: Iterable[Cost]) -> Cost:
     """Of jobs that follow one another, each giving back its memory."""
     listed = list(costs)
     return Cost(max((c.memory for c in listed), default=0), sum(c.seconds for c in listed))
+
+
+def run_in_turn(methods: list[Method[Answer]]) -> list[Answer]:
+    """Several parts share one line of progress, since each one's own would start again at 0."""
+    if len(methods) == 1:
+        return [methods[0].run()]
+    answers = []
+    for method in track(methods, "going through independent parts", len(methods)):
+        with showing_progress(None):
+            answers.append(method.run())
+    return answers
 
 
 def carry_out(work: str, method: Method[Answer]) -> Answer:

@@ -12,6 +12,7 @@ from math import comb
 
 from tablelaw.enumerate.spaces.bounds import Bounds, BoundsLike
 from tablelaw.enumerate.spaces.counting.choice import (
+    BOUNDED_PLANNING_SECONDS,
     count_checked,
     count_cost,
     count_tables,
@@ -27,7 +28,7 @@ from tablelaw.runtime.costs import NEVER, PYTHON_STEP, Cost
 from tablelaw.runtime.errors import InputError
 from tablelaw.runtime.progress import showing_progress, track
 
-_COUNT_STEPS, _BOUNDED_COUNT_STEPS = 80, 30_000  # what the simplest count costs, with its planning
+_COUNT_STEPS = 80  # what the simplest count costs, with its planning
 _SHARE_STILL_OPEN = 0.75  # of the counts that the caps allow; the entries before settle the rest
 _SAMPLED = 16  # long tables are estimated from so many of their rows and columns
 
@@ -205,10 +206,10 @@ def _bounded_walk_cost(space: Space, bisect: bool) -> Cost:
 
     The whole count is no guide: fixed cells shrink what is left, but also break its symmetry.
     """
-    (m, n), table, whole = space.shape, space.some_table(), counting(space).cost
+    (m, n), whole = space.shape, counting(space).cost
     if not some_budget_allows(whole):
         return whole
-    costs, first = [whole], 0
+    table, costs, first = space.some_table(), [whole], 0
     while first < m - 1:
         stop = min(max(first + 1, 2 * first), m - 1)  # later rows matter less
         i = (first + stop - 1) // 2
@@ -219,6 +220,6 @@ def _bounded_walk_cost(space: Space, bisect: bool) -> Cost:
         for j in range(n // 2):
             left = left.lowered(0, j, table[i][j], closed=True)
         memory, seconds = counting(left).cost
-        costs.append(Cost(memory, counts * (seconds + PYTHON_STEP.seconds(_BOUNDED_COUNT_STEPS))))
+        costs.append(Cost(memory, counts * (seconds + BOUNDED_PLANNING_SECONDS)))
         first = stop
     return in_turn(costs)

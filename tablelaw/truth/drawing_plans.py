@@ -17,6 +17,7 @@ from tablelaw.enumerate.spaces.methods import (
     best_method,
     carry_out,
     no_method,
+    run_in_turn,
     some_budget_allows,
 )
 from tablelaw.enumerate.spaces.parts import SpacePart, SpaceSplit, is_binary, split_space
@@ -63,7 +64,7 @@ def drawing(space: Space, size: int, uniform: bool) -> Method[Draw]:
     placing = Cost(_PLACING_BYTES * space.cells, ARRAY_ENTRY.seconds(size * space.cells))
     return Method(
         total_cost([placing, *(method.cost for method in methods)]),
-        lambda: _Assembly(space, split.forced, parts, [method.run() for method in methods]),
+        lambda: _Assembly(space, split.forced, parts, run_in_turn(methods)),
     )
 
 
@@ -142,7 +143,9 @@ def _on_sorted_margins(margins: Margins, size: int, uniform: bool) -> Choice:
     for transposed, sides in ways.items():
         if _rival(turned).seconds > 2 * COMPILED_CALL_SECONDS + size * _UNRANKING_SECONDS:
             turned[by_bisection.method(Space(Margins(*sides)), size)] = transposed
-    piloted = [(way, partial(by_rejection.method, *sides, size)) for way, sides in ways.items()]
+    # Short rows go first: their trial is the cheaper, and so the one that a refusal should name.
+    short_first = sorted(ways, key=lambda way: len(ways[way][1]))
+    piloted = [(way, partial(by_rejection.method, *ways[way], size)) for way in short_first]
     return _after_pilots(turned, piloted, COMPILED_CALL_SECONDS)
 
 
@@ -150,15 +153,13 @@ def _within_bounds(space: Space, size: int, uniform: bool) -> Choice:
     binary = is_binary(space)
     uniform |= binary
     turned = {best_method(by_paths.methods(space, size, uniform), _QUICK_SECONDS): False}
-    if uniform and _rival(turned).seconds > _LONG_SECONDS:
-        turned[by_bisection.method(space, size)] = False
     piloted: list[Piloted] = []
     if binary or not uniform:
         piloted.append(partial(by_shuffling.method, space, size))
     if not binary:
         piloted.append(partial(_from_all_tables, space, size, uniform))
     if uniform:
-        piloted.append(partial(by_box.method, space, size))
+        piloted += [partial(by_box.method, space, size), partial(_as_last_resort, space, size)]
     return _after_pilots(turned, [(False, method) for method in piloted], _QUICK_SECONDS)
 
 
@@ -184,6 +185,11 @@ def _after_pilots(
 def _rival(methods: Iterable[Method[Draw]]) -> Cost:
     cost = best_method(methods).cost
     return cost if fits(*cost) else UNAVAILABLE
+
+
+def _as_last_resort(space: Space, size: int, rival: Cost) -> Method[Draw]:
+    """Even estimating bisection within bounds takes a while."""
+    return by_bisection.method(space, size) if rival.seconds > _LONG_SECONDS else no_method()
 
 
 def _from_all_tables(space: Space, size: int, uniform: bool, rival: Cost) -> Method[Draw]:

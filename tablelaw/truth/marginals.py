@@ -11,7 +11,7 @@ from tablelaw.enumerate.spaces.bounds import BoundsLike
 from tablelaw.enumerate.spaces.counting import two_row_series
 from tablelaw.enumerate.spaces.counting.sides import positive_side
 from tablelaw.enumerate.spaces.margins import Lines
-from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out, in_turn
+from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out, in_turn, run_in_turn
 from tablelaw.enumerate.spaces.parts import SpaceSplit, is_binary, split_space
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.exact.numbers import Rational, brief, counted
@@ -181,7 +181,7 @@ def _by_parts(space: Space, uniform: bool) -> Method[CellLaws]:
     split = split_space(space, uniform)
     methods = [_whole(part.space, uniform) for part in split.parts]
     cost = in_turn(method.cost for method in methods)
-    return Method(cost, lambda: _assembled(split, [method.run() for method in methods]))
+    return Method(cost, lambda: _assembled(split, run_in_turn(methods)))
 
 
 def _assembled(split: SpaceSplit, laws: list[CellLaws]) -> CellLaws:

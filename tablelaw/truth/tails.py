@@ -18,7 +18,12 @@ from typing import NamedTuple
 
 from tablelaw.enumerate.spaces.bounds import Bounds
 from tablelaw.enumerate.spaces.counting import sorted_margins
-from tablelaw.enumerate.spaces.counting.choice import count_checked, count_tables, counting
+from tablelaw.enumerate.spaces.counting.choice import (
+    BOUNDED_PLANNING_SECONDS,
+    count_checked,
+    count_tables,
+    counting,
+)
 from tablelaw.enumerate.spaces.counting.completions import Completions
 from tablelaw.enumerate.spaces.counting.sides import Side, positive_side
 from tablelaw.enumerate.spaces.margins import Margins
@@ -33,7 +38,7 @@ from tablelaw.truth.cell_laws import CellLaws, Stretch, TailCell, plain_support
 Tail = Callable[[int, int, int], int]  # the tables with at least k in row i and column j
 Walls = dict[int, range]  # for each, the k at which its two sides are known to agree
 
-_COUNT_STEPS, _BOUNDED_COUNT_STEPS = 300, 30_000  # the simplest count, with its planning
+_PLANNING_SECONDS = PYTHON_STEP.seconds(300)  # of a count without bounds
 _CELL_BYTES = 2000
 _MOST_WALLS = 1 << 16
 _FEW_VALUES, _CELLS_SAMPLED = 30, 50
@@ -57,9 +62,9 @@ def methods(space: Space) -> Iterator[Method[CellLaws]]:
     like_row, like_col = first_alike(space), first_alike(space.transposed())
     rows, cols = sorted(set(like_row)), sorted(set(like_col))
     (memory, seconds), cells = counting(space).cost, len(rows) * len(cols)
-    steps = _BOUNDED_COUNT_STEPS if space.is_bounded else _COUNT_STEPS
-    each = seconds + PYTHON_STEP.seconds(steps + 10 * sum(space.shape))
-    least = Cost(memory + cells * _CELL_BYTES, cells * PYTHON_STEP.seconds(steps) + seconds)
+    planning = BOUNDED_PLANNING_SECONDS if space.is_bounded else _PLANNING_SECONDS
+    each = seconds + planning + PYTHON_STEP.seconds(10 * sum(space.shape))
+    least = Cost(memory + cells * _CELL_BYTES, cells * planning + seconds)
     spans = cache(partial(_spans, space))
 
     def laws(tail: Tail, by_rows: bool) -> CellLaws:

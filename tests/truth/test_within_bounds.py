@@ -1,4 +1,5 @@
 import json
+from collections import defaultdict
 from functools import partial
 from itertools import islice
 from math import comb
@@ -17,8 +18,11 @@ from tablelaw import (
     stage_law,
     table_law,
 )
+from tablelaw.enumerate.spaces import ranking
+from tablelaw.enumerate.spaces.counting.choice import BOUNDED_PLANNING_SECONDS, counting
 from tablelaw.enumerate.spaces.methods import UNAVAILABLE
 from tablelaw.enumerate.spaces.recursion.graph import recursions
+from tablelaw.runtime.progress import showing_progress
 from tablelaw.truth import (
     by_bisection,
     by_box,
@@ -174,6 +178,29 @@ def test_draws_from_large_spaces(space):
     tables = as_tuples(sample_tables(space, size=10, seed=3))
     assert len(set(tables)) == 10
     assert all(table in space for table in tables)
+
+
+def test_progress_does_not_start_again_for_each_part():
+    blocks = np.kron(np.eye(2, dtype=int), np.ones((4, 4), int)).tolist()
+    reports = defaultdict(list)
+    with showing_progress(lambda label, done, total: reports[label].append(done / total)):
+        cell_marginals([2] * 8, [2] * 8, bounds=blocks)
+    assert reports
+    assert all(shares == sorted(shares) for shares in reports.values())
+
+
+def test_the_estimate_of_unranking_follows_the_counts_that_it_makes(monkeypatch):
+    caps = [[4, 4, 2, 2, 4], [7, 8, 8, 9, 3], [5, 9, 8, 4, 10], [7, 3, 6, 3, 8], [3, 9, 10, 6, 3]]
+    space, priced = as_space([4, 21, 14, 14, 20], [8, 12, 17, 15, 21], caps), []
+
+    def count(left):
+        method = counting(left)
+        priced.append(method.cost.seconds + BOUNDED_PLANNING_SECONDS)
+        return method.run()
+
+    monkeypatch.setattr(ranking, "count_tables", count)
+    ranking.unrank_table(10**6, space)
+    assert 1 / 2 < ranking.walk_cost(space).seconds / sum(priced) < 2
 
 
 def test_enormous_margins_have_moments():

@@ -19,7 +19,7 @@ from tablelaw.enumerate.spaces.counting import (
 )
 from tablelaw.enumerate.spaces.counting.sides import Side, positive_side, simplified
 from tablelaw.enumerate.spaces.margins import Lines
-from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out, in_turn
+from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out, in_turn, run_in_turn
 from tablelaw.enumerate.spaces.parts import split_space
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.runtime.budget import fits, require
@@ -29,6 +29,7 @@ from tablelaw.runtime.short_loops import spares_compiler
 # Below these times, estimating the other methods would not pay.
 _GOOD_ENOUGH, _GOOD_ENOUGH_WITH_BOUNDS = 0.0005, 0.05
 _ESTIMATING_SECONDS = 0.005  # for one recursion
+BOUNDED_PLANNING_SECONDS = 0.003  # what even the simplest count within bounds costs
 _FEW_HANDS = 30
 _TINY_CELLS = 16  # counts of shapes up to this are remembered, since fibers repeat them
 
@@ -94,7 +95,7 @@ def counting(space: Space) -> Method[int]:
     if space.is_empty:
         return Method(Cost(), lambda: 0)
     methods = [_part_counting(part.space) for part in split_space(space).parts]
-    return Method(in_turn(m.cost for m in methods), lambda: prod(m.run() for m in methods))
+    return Method(in_turn(m.cost for m in methods), lambda: prod(run_in_turn(methods)))
 
 
 def _part_counting(space: Space) -> Method[int]:
