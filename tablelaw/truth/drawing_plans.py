@@ -46,6 +46,7 @@ _LONG_SECONDS = 1
 _UNRANKING_SECONDS = PYTHON_STEP.seconds(500)  # at the least
 _TRIES_PRICED = 1000  # the sampler without bounds is chosen and priced for so many
 _PLACING_BYTES = 48
+_FEW_CELLS = 20
 
 
 def drawing(space: Space, size: int, uniform: bool) -> Method[Draw]:
@@ -159,7 +160,10 @@ def _within_bounds(space: Space, size: int, uniform: bool) -> Choice:
     if not binary:
         piloted.append(partial(_from_all_tables, space, size, uniform))
     if uniform:
-        piloted += [partial(by_box.method, space, size), partial(_as_last_resort, space, size)]
+        piloted.append(partial(by_box.method, space, size))
+        # On a small shape bisection is a rival that keeps hopeless pilots short.
+        place = 0 if space.cells <= _FEW_CELLS else len(piloted)
+        piloted.insert(place, partial(_by_bisection, space, size))
     return _after_pilots(turned, [(False, method) for method in piloted], _QUICK_SECONDS)
 
 
@@ -187,7 +191,7 @@ def _rival(methods: Iterable[Method[Draw]]) -> Cost:
     return cost if fits(*cost) else UNAVAILABLE
 
 
-def _as_last_resort(space: Space, size: int, rival: Cost) -> Method[Draw]:
+def _by_bisection(space: Space, size: int, rival: Cost) -> Method[Draw]:
     """Even estimating bisection within bounds takes a while."""
     return by_bisection.method(space, size) if rival.seconds > _LONG_SECONDS else no_method()
 

@@ -20,7 +20,7 @@ from tablelaw import (
 )
 from tablelaw.enumerate.spaces import ranking
 from tablelaw.enumerate.spaces.counting.choice import BOUNDED_PLANNING_SECONDS, counting
-from tablelaw.enumerate.spaces.methods import UNAVAILABLE
+from tablelaw.enumerate.spaces.methods import UNAVAILABLE, no_method
 from tablelaw.enumerate.spaces.recursion.graph import recursions
 from tablelaw.runtime.progress import showing_progress
 from tablelaw.truth import (
@@ -142,6 +142,16 @@ def test_bits_of_long_products():
 def test_bisection_within_bounds():
     space = as_space([2, 2, 2], [2, 2, 2], [[1, 2, 1], [2, 1, 1], [1, 1, 0]])
     assert_draws(by_bisection.method(space, 1).run(), space, "uniform", 100)
+
+
+def test_bisection_limits_the_pilots_on_a_small_shape(monkeypatch):
+    t, rivals = 10**12, []
+    space = as_space([t, 2 * t, 2 * t], [2 * t, t + 1, 2 * t - 1], zero_diagonal=True)
+    monkeypatch.setattr(
+        drawing_plans, "_from_all_tables", lambda *given: rivals.append(given[-1]) or no_method()
+    )
+    drawing_plans.drawing(space, 10, True)
+    assert [rival.seconds < 10 for rival in rivals] == [True]
 
 
 def test_unfinished_work_keeps_its_words():
