@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple, NoReturn, TypeVar
 
 from tablelaw.runtime.budget import cheapest, require
 from tablelaw.runtime.costs import NEVER, Cost
-from tablelaw.runtime.errors import OutOfReach, OverBudget
+from tablelaw.runtime.errors import OutOfReach
 from tablelaw.runtime.progress import showing_progress, track
 
 Answer = TypeVar("Answer", covariant=True)
@@ -34,17 +34,7 @@ def best_method(methods: Iterable[Method[Answer]], good_enough: float = 0) -> Me
         seen.append(method)
         if method.cost.seconds < good_enough:
             break
-    # The quickest may need more memory than any machine has, while a higher limit admits another.
-    reachable = [method for method in seen if some_budget_allows(method.cost)]
-    return cheapest(reachable or seen or [no_method()], lambda method: method.cost)
-
-
-def some_budget_allows(cost: Cost) -> bool:
-    try:
-        require("it", *cost)
-    except OverBudget as refusal:
-        return not isinstance(refusal, OutOfReach)
-    return True
+    return cheapest(seen or [no_method()], lambda method: method.cost)
 
 
 def in_turn(costs: Iterable[Cost]) -> Cost:

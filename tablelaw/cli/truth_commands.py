@@ -93,8 +93,12 @@ def _reader_decides() -> bool:
 
 def _at_most(limit: int | None, space: "Space", start: int) -> int:
     """The tables that will be printed. A modest limit saves counting them."""
+    from tablelaw.enumerate.spaces.listing import count_for_listing
+
     if limit is not None and limit <= 10**7:
         return limit
+    if limit is None and not start:
+        return count_for_listing(space)
     left = tablelaw.count_tables(space) - start
     return left if limit is None else min(limit, left)
 

@@ -100,7 +100,8 @@ def long_clue(sheet: Sheet) -> Clue:
         return Clue.NO
     columns = list(map(sheet.column, keys))
     texts = sum(map(sheet.is_text, keys))
-    only_numbers = all(j in keys or j == count or sheet.is_text(j) for j in sheet.columns[1:])
+    used = {*keys, count}
+    only_numbers = all(j in used or sheet.is_text(j) for j in sheet.columns[1:])
     repeating = all(len(set(column)) < len(column) for column in columns)
     if texts == len(keys) and (only_numbers or sheet.is_called_counts(count)):
         return Clue.YES

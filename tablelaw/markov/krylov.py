@@ -80,7 +80,7 @@ def power_by_krylov(
 def _power_modulo(relation: Integers, multiple: int, steps: int) -> Integers:
     """The coefficients of (multiple + y)^steps modulo the monic `relation`."""
     degree = len(relation) - 1
-    modulus, base = fmpz_poly([int(c) for c in relation]), fmpz_poly([int(multiple), 1])
+    modulus = fmpz_poly([int(c) for c in relation])
 
     def coefficients(polynomial: fmpz_poly, length: int) -> Integers:
         return integers(int(polynomial[k]) for k in range(length))
@@ -93,17 +93,24 @@ def _power_modulo(relation: Integers, multiple: int, steps: int) -> Integers:
             rows.append(np.append(mpz(0), rows[-1][:-1]) + rows[-1][-1] * rows[0])
         return np.array(rows)
 
-    power, short = fmpz_poly([1]), 4 * modulus.height_bits()
+    @cache
+    def reciprocal() -> fmpz_poly:
+        return fmpz_poly([1]).left_shift(2 * degree) // modulus
+
+    power, short = fmpz_poly([1]), 3 * modulus.height_bits()
     for bit in track(bin(steps)[2:], "raising to the power", steps.bit_length()):
         power *= power
-        power = power * base if bit == "1" else power
+        if bit == "1":
+            power = power.left_shift(1) + power * int(multiple)
+        if power.degree() < degree:
+            continue
         bits = power.height_bits()
-        # FLINT's division takes the short coefficients to be as long as the others.
+        # FLINT's products take the short coefficients to be as long as the others.
         if long_product_seconds(degree, degree, bits, short) < _division_seconds(degree, bits):
             low, high = np.split(coefficients(power, 2 * degree), 2)
             power = fmpz_poly([int(c) for c in low + long_product(high, overflow())])
-        else:
-            power %= modulus
+        else:  # Barrett's division, which takes half as long as FLINT's own
+            power -= (power.right_shift(degree) * reciprocal()).right_shift(degree) * modulus
     return coefficients(power, degree)
 
 

@@ -18,7 +18,7 @@ from tablelaw.runtime.progress import track
 
 _LIMB = 16
 _LONGEST_SHORT = 2**14  # bits; the conversions are quadratic, and their sums must stay exact
-_BLOCK_BYTES = 2**24
+_BLOCK_BYTES, _ROWS_AT_ONCE = 2**25, 8
 _BIAS = 2**60  # makes every word positive
 
 
@@ -27,7 +27,7 @@ def _modular_seconds(rows: int, columns: int, long_bits: int, short_bits: int) -
     primes, limbs, chunks = chunk // 10, chunk // _LIMB, long_bits // chunk + 1
     conversions = (rows * columns // 2 + chunks * (rows + 2 * columns)) * (limbs + 60) * primes
     operations = conversions + rows * columns * (chunks * primes + 8000) + 10**8
-    return FLOAT_PRODUCT.seconds(operations)
+    return FLOAT_PRODUCT.seconds(1.7 * operations)  # the matrices are narrow
 
 
 def long_product_seconds(rows: int, columns: int, long_bits: int, short_bits: int) -> float:
@@ -96,9 +96,12 @@ def modular_product(vector: Integers, matrix: Integers) -> Integers:
     right, products = np.empty((len(p), rows, block)), []
     for start in track(range(0, columns, block), "long products", -(-columns // block)):
         count = min(block, columns - start)
-        for i, limbs in enumerate(row_limbs):
-            entries = _limbs(matrix[i, start : start + count], limbs)
-            right[:, i, :count] = reduced(places[:, :limbs] @ entries.T)
+        for i in range(0, rows, _ROWS_AT_ONCE):
+            some = slice(i, i + _ROWS_AT_ONCE)
+            limbs = max(row_limbs[some])
+            entries = _limbs(matrix[some, start : start + count].flat, limbs)
+            converted = reduced(places[:, :limbs] @ entries.T)
+            right[:, some, :count] = converted.reshape(len(p), -1, count)
         for residues in (right[:, :, :count].transpose(0, 2, 1) @ left).transpose(1, 0, 2):
             residues = reduced(residues.copy())
             # The true value is under a quarter of the modulus, so this rounding cannot go wrong.

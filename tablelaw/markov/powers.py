@@ -14,6 +14,7 @@ from tablelaw.markov.lumping import Operator, lump
 from tablelaw.markov.stepping import limb_cost, power_by_limbs, repeated, shared_products
 from tablelaw.runtime.budget import cheapest, fits, require, roughly
 from tablelaw.runtime.costs import NEVER, Cost, product_seconds
+from tablelaw.runtime.garbage import keep_freed_memory
 
 _MOST_KRYLOV_STATES = 4000
 _BRIEF_SECONDS = 0.003  # such a walk is over before any planning would pay
@@ -106,6 +107,8 @@ class Propagation:
 
     def run(self) -> tuple[Integers, int]:
         """Numerators, and their denominator, with no power of two in common."""
+        if not self._brief:
+            keep_freed_memory()
         for cost, power in (self._plan, self._stepping):
             require(f"propagating numerators of {roughly(self.bits)} bits", *cost)
             if (values := power()) is not None:

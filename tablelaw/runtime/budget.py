@@ -89,12 +89,19 @@ def fits(memory: float = 0, seconds: float = 0) -> bool:
     return memory <= limits.memory and seconds <= limits.seconds
 
 
-def cheapest(options: Iterable[Option], cost: Callable[[Option], Cost]) -> Option:
-    """The quickest option that is within the budget, or the quickest of all if none is."""
+def some_budget_allows(cost: Cost) -> bool:
+    """Whether a refusal would advise a higher limit, and not say "out of reach"."""
+    limits = _current.get()
+    has_room = cost.memory <= max(limits.memory, _MOST_MEMORY_ANYWHERE)
+    return has_room and cost.seconds <= max(limits.seconds, _MOST_SECONDS_ANYWHERE)
 
-    def preference(option: Option) -> tuple[bool, float]:
+
+def cheapest(options: Iterable[Option], cost: Callable[[Option], Cost]) -> Option:
+    """The quickest option that is within the budget; failing that, within some budget."""
+
+    def preference(option: Option) -> tuple[bool, bool, float]:
         estimate = cost(option)
-        return not fits(*estimate), estimate.seconds
+        return not fits(*estimate), not some_budget_allows(estimate), estimate.seconds
 
     return min(options, key=preference)
 
@@ -104,11 +111,11 @@ def require(work: str, memory: float = 0, seconds: float = 0) -> None:
     if fits(memory, seconds):
         return
     limits = _current.get()
-    if memory > max(limits.memory, _MOST_MEMORY_ANYWHERE):
+    if not some_budget_allows(Cost(memory=memory)):
         raise OutOfReach(
             f"{work} is out of reach: it needs {_about(memory, format_size)} of memory"
         )
-    if seconds > max(limits.seconds, _MOST_SECONDS_ANYWHERE):
+    if not some_budget_allows(Cost(seconds=seconds)):
         raise OutOfReach(f"{work} is out of reach: it needs {_about(seconds, roughly)} s")
     if memory > limits.memory:
         raise OverBudget(

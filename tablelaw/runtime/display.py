@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from io import StringIO
+from itertools import chain
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ Rows = Sequence[Sequence[str]]
 
 _PAGE_WIDTH = 100
 _NARROWEST_PROSE = 40
-_LONGEST_LAID_OUT = 20_000  # characters in a grid; Rich takes a millisecond for each row
+_MOST_ROWS, _LONGEST_LAID_OUT = 50, 20_000  # of a grid; Rich takes a millisecond for each row
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ def as_text(view: View) -> str:
 
 def _grid_text(grid: Grid) -> str:
     lines = [line for line in (grid.header, *grid.rows) if line]
-    if not grid.prose and sum(len(cell) for line in lines for cell in line) > _LONGEST_LAID_OUT:
+    is_long = len(lines) > _MOST_ROWS or sum(map(len, chain(*lines))) > _LONGEST_LAID_OUT
+    if is_long and not grid.prose:
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
     from rich.console import Console

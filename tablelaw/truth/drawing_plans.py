@@ -18,11 +18,10 @@ from tablelaw.enumerate.spaces.methods import (
     carry_out,
     no_method,
     run_in_turn,
-    some_budget_allows,
 )
 from tablelaw.enumerate.spaces.parts import SpacePart, SpaceSplit, is_binary, split_space
 from tablelaw.enumerate.spaces.space import Space
-from tablelaw.runtime.budget import fits
+from tablelaw.runtime.budget import fits, some_budget_allows
 from tablelaw.runtime.costs import ARRAY_ENTRY, PYTHON_STEP, Cost, total_cost
 from tablelaw.runtime.errors import OutOfReach, OverBudget
 from tablelaw.truth import (

@@ -10,10 +10,9 @@ from typing import TypeVar
 from tablelaw.enumerate.spaces.counting import count_tables
 from tablelaw.enumerate.spaces.counting.choice import counting
 from tablelaw.enumerate.spaces.margins import Table
-from tablelaw.enumerate.spaces.methods import some_budget_allows
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.numbers import Rational
-from tablelaw.runtime.budget import fits, require
+from tablelaw.runtime.budget import fits, require, some_budget_allows
 from tablelaw.runtime.errors import OutOfReach, OverBudget
 from tablelaw.truth.laws import UNIFORM
 from tablelaw.truth.statistics.chances import Chances
