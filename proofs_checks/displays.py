@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, product
 
 from flint import fmpz_poly
@@ -16,13 +17,20 @@ def count_displays(
     weights: Softened, shown: Sequence[Cell], either: Sequence[Cell], excess: int
 ) -> int:
     """How many displays have this excess, if each cell of `either` may be shown or summed."""
+
+    def capacities(cells: Sequence[Cell]) -> tuple[int, ...]:
+        return tuple(sorted([weights.capacity[cell] for cell in cells]))
+
+    return _count(capacities(shown), capacities(either), excess)
+
+
+@lru_cache(1024)
+def _count(shown: tuple[int, ...], either: tuple[int, ...], excess: int) -> int:
     series = fmpz_poly([1])
-    for cell in (*shown, *either):
-        capacity = weights.capacity[cell]
-        series *= fmpz_poly([1] * (capacity + 1)) ** 2 + fmpz_poly(
-            [0] * capacity + [int(cell in either)]
-        )
-    return int(series[sum(weights.capacity[cell] for cell in (*shown, *either)) + excess])
+    for k, capacity in enumerate(shown + either):
+        summed = fmpz_poly([0] * capacity + [int(k >= len(shown))])
+        series *= fmpz_poly([1] * (capacity + 1)) ** 2 + summed
+    return int(series[sum(shown + either) + excess])
 
 
 def displays(phi: Slice, excess: int, most: int, rng: random.Random) -> list[Display]:
@@ -63,11 +71,17 @@ def shown_sets(cells: Sequence[Cell], most: int, rng: random.Random) -> list[tup
     return sorted({tuple(cells[k] for k in sorted(pick)) for pick in picks})
 
 
+def doubled(x: Sequence[int], U: int, q: Sequence[int] | None = None) -> Display:
+    """x and y = U − q for each small cell in turn. Without q, it is a transversal's."""
+    values = [0] * (2 * len(x))
+    values[::2], values[1::2] = x, [U - entry for entry in q or x]
+    return tuple(values)
+
+
 def patterns(cells: int, U: int) -> Iterator[Display]:
     """Every in-box transversal and defect on this many small cells, in doubled coordinates."""
     for x in product(range(U + 1), repeat=cells):
-        values = [v for entry in x for v in (entry, U - entry)]
-        yield tuple(values)
+        yield (values := doubled(x, U))
         for s, t in product(range(cells), repeat=2):
             if s != t and x[s] < U and x[t] > 0:
                 yield defect_pattern(values, s, t)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -9,9 +10,10 @@ from gmpy2 import mpq
 
 from tablelaw.exact.arrays import Rationals
 from tablelaw.exact.numbers import Rational
-from tablelaw.proofs_checks.displays import Display
+from tablelaw.proofs_checks.displays import Display, doubled
 from tablelaw.proofs_checks.pair_summation import Pair
 from tablelaw.proofs_checks.softened import Slice, Softened, removed
+from tablelaw.runtime.remembering import Remembered
 
 
 class Flow:
@@ -23,22 +25,20 @@ class Flow:
     def __init__(self, weights: Softened, prefix: tuple[int, ...], l: int) -> None:
         self.weights, self.U, self.prefix, self.l = weights, weights.layout.U, prefix, l
         self._cells = weights.layout.small_cells
+        self._leaf_mass: Remembered[Display, Rational] = Remembered(weights.shown(self._cells))
         self._fixed = 2 * len(prefix)
         self.broken: list[tuple[str, Display]] = []
         self.checked = 0
         self.edges: dict[tuple[Display, Display], Rational] = {}
         self.leaf_potential = mpq(0)
 
-        self._context = self._doubled(prefix)
+        self._context = doubled(prefix, self.U)
         root = (*self._context, l, self.U + 1 - l)
         self.z_minus, self.z_plus = self._masses(root)
         self._grow(root, np.array([1 / self.z_minus, -1 / self.z_plus]))
         self._expect(self.leaf_potential <= self.bound, "(4.7)", root)
         self._expect(self.energy <= self.leaf_potential, "energy ≤ leaf potentials", root)
         self._test_divergence()
-
-    def _doubled(self, values: tuple[int, ...]) -> Display:
-        return tuple(v for value in values for v in (value, self.U - value))
 
     def _phi(self, display: Display) -> Slice:
         return self.weights.shown(self._cells[: len(display) // 2])
@@ -93,12 +93,12 @@ class Flow:
             self._expect(unused, "no edge serves two leaves", display)
             self.edges[state, hub] = masses[k] * h[k]
 
-    @property
+    @cached_property
     def energy(self) -> Rational:
-        f = self.weights.shown(self._cells)
-        return sum(mpq(amount**2, min(f(x), f(y))) for (x, y), amount in self.edges.items())
+        mass = self._leaf_mass
+        return sum(amount**2 / mpq(min(mass[x], mass[y])) for (x, y), amount in self.edges.items())
 
-    @property
+    @cached_property
     def bound(self) -> Rational:
         """The right side of (4.7)."""
         shown, U = self._cells[: len(self.prefix) + 1], self.U
@@ -111,11 +111,10 @@ class Flow:
         return transport_bound(self.z_minus, self.z_plus, crossing, U)
 
     def _demands(self) -> Iterator[tuple[Display, Rational]]:
-        f = self.weights.shown(self._cells)
         for rest in product(range(self.U + 1), repeat=len(self._cells) - len(self.prefix) - 1):
             for value, share in ((self.l - 1, 1 / self.z_minus), (self.l, -1 / self.z_plus)):
-                state = self._doubled((*self.prefix, value, *rest))
-                yield state, f(state) * share
+                state = doubled((*self.prefix, value, *rest), self.U)
+                yield state, self._leaf_mass[state] * share
 
     def _test_divergence(self) -> None:
         """Every state that is not listed here has no flow and no demand."""

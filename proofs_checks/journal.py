@@ -28,7 +28,7 @@ class Journal:
         for job in jobs:
             digest.update(repr((job.key, job.pinned, [part.id for part in job.parts])).encode())
         # A check that is not in a file has only its address to go by, and never resumes.
-        own = {part.check for job in jobs for part in job.parts if part not in PARTS}
+        own = {part.check for job in jobs for part in job.parts} - {part.check for part in PARTS}
         variants = (job.choices.variant for job in jobs)
         for text in sorted({*map(repr, own), *map(repr, variants)}):
             digest.update(text.encode())

@@ -87,8 +87,9 @@ class Scope:
         kept = (job for job in work if not self.positive or _is_positive(job.margins))
         unique: dict[str, Job] = {}
         for job in kept:  # settings can make two jobs the same
-            earlier = unique.get(job.key, job).parts
-            unique[job.key] = replace(job, parts=tuple(dict.fromkeys([*earlier, *job.parts])))
+            if earlier := unique.get(key := job.key):
+                job = replace(job, parts=tuple(dict.fromkeys([*earlier.parts, *job.parts])))
+            unique[key] = job
         return list(unique.values())
 
     def _built_in(self, selection: Selection, choices: Choices) -> list[Job]:

@@ -196,10 +196,11 @@ def named_sweep(name: str) -> list[Job]:
 
 def narrowed(jobs: Iterable[Job], parts: Sequence[Part]) -> list[Job]:
     """The jobs with only these parts. Conjectures go on every instance small enough to list."""
-    conjectures = [part for part in parts if part not in PARTS]
+    conjectures = {part.id for part in parts if part not in PARTS}
     kept = []
     for job in jobs:
         small = job.margins is not None and job.margins.total < 1000
-        wanted = [part for part in parts if part in job.parts or (small and part in conjectures)]
+        taken = {part.id for part in job.parts}.union(conjectures if small else ())
+        wanted = [part for part in parts if part.id in taken]
         kept += [replace(job, parts=tuple(wanted))] if wanted else []
     return kept

@@ -13,6 +13,8 @@ from tablelaw.exact.numbers import counted
 
 Cell = tuple[int, int]
 
+_NO_BLOCK = Margins((), ())
+
 
 class Views(NamedTuple):
     """A state of the small chain: each small cell's row view x and column view q."""
@@ -111,7 +113,7 @@ class Layout:
 
     def block(self, state: Views) -> Margins:
         """The margins of the fiber of `state`."""
-        return self.padded(self.residual_block(state))
+        return self.padded(self.residual_block(state)) if self.large_cells else _NO_BLOCK
 
     def unpad(self, state: Views, completion: Table) -> Table | None:
         """The table that the pair gives if it succeeds, and None otherwise."""

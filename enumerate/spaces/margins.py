@@ -138,7 +138,7 @@ def _whole(value: object) -> int | None:
 
 
 def _is_plain(side: object) -> bool:
-    return type(side) is tuple and set(map(type, side)) == {int} and min(side) >= 0
+    return type(side) is tuple and set(map(type, side)) <= {int} and min(side, default=0) >= 0
 
 
 def _counts(values: object, label: str) -> tuple[int, ...]:

@@ -2,7 +2,7 @@ from tablelaw.enumerate.paper.layout import Views
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import Claim
-from tablelaw.proofs_checks.displays import Display, defect_pattern, patterns
+from tablelaw.proofs_checks.displays import Display, defect_pattern, doubled, patterns
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.proofs_checks.softened import ETAS, on_the_box, softened
 
@@ -17,11 +17,12 @@ def softened_weights(instance: Instance, tally: Tally) -> Result:
     cells, U = weights[0].layout.small_cells, weights[0].layout.U
     n, most = len(cells), 40 * instance.effort
     possible = (U + 1) ** n + n * (n - 1) * U**2 * (U + 1) ** max(0, n - 2)
+    constant_term, *softer = (weights[eta].shown(cells) for eta in (0, *ETAS))
+    index = graph.states.index
     for pattern in patterns(n, U) if possible <= most else _near_feasible(instance, U, most):
-        state = Views(pattern[::2], tuple(U - y for y in pattern[1::2]))
-        f = graph.weights[graph.states.index[state]] if state in graph.states.index else 0
-        constant = weights[0].shown(cells)(pattern)
-        positive = weights[ETAS[tally.cases % len(ETAS)]].shown(cells)(pattern) > 0
+        state = Views(pattern[::2], tuple([U - y for y in pattern[1::2]]))
+        f, constant = graph.weights[index[state]] if state in index else 0, constant_term(pattern)
+        positive = softer[tally.cases % len(ETAS)](pattern) > 0
         tally.that(positive and constant == f, {"state": state, "f": f, "constant term": constant})
     return on_the_box(instance, tally, possible)
 
@@ -31,12 +32,12 @@ def _near_feasible(instance: Instance, U: int, most: int) -> list[Display]:
     rng, chosen = instance.random("patterns"), set()
     views = instance.graph.states.views
     for x, q in instance.some(views, most // 2):
-        chosen.add(tuple(v for pair in zip(x, q, strict=True) for v in (pair[0], U - pair[1])))
+        chosen.add(doubled(x, U, q))
     for _ in range(most // 2):
         entries = list(rng.choice(views).x)
         for _ in range(rng.randint(1, 3)):
             entries[rng.randrange(len(entries))] = rng.randint(0, U)
-        pattern = tuple(v for entry in entries for v in (entry, U - entry))
+        pattern = doubled(entries, U)
         s, t = rng.randrange(len(entries)), rng.randrange(len(entries))
         defect = s != t and entries[s] < U and entries[t] > 0
         chosen.add(defect_pattern(pattern, s, t) if defect else pattern)

@@ -6,7 +6,6 @@ from operator import add, mul
 from gmpy2 import mpq
 
 from tablelaw.exact.inertia import positive_eigenvalues
-from tablelaw.exact.numbers import Rational
 from tablelaw.exact.result import Result
 from tablelaw.exact.tally import Tally
 from tablelaw.proofs_checks.claim import Claim
@@ -82,16 +81,17 @@ def _factors_as_stated(phi: Slice, display: Display, active: Sequence[int]) -> b
     if not all(0 < gamma[G] <= 1 and a[G] >= 0 for G in gamma):
         return False
     sets = {i: frozenset(G for G in psi if i in G) for i in live}
-    alpha = {i: power[sum(psi[G][1] - psi[G][0] for G in sets[i])] for i in live}
-    shared = {sets[i] & sets[h] for i in live for h in live}
+    # Coordinates that lie in the same sets have the same α, and the same entries.
+    alpha = {own: power[sum(psi[G][1] - psi[G][0] for G in own)] for own in set(sets.values())}
+    shared = {s & t for s in alpha for t in alpha}
     K = {common: _product(gamma[G] for G in common) for common in shared}
     if any(1 - sum(a[G] for G in common) != K[common] for common in shared):
         return False
-
-    def stated(i: int, h: int) -> Rational:
-        if min(display[i], display[h]) <= (i == h):
-            return 0
-        return power[at_display] * alpha[i] * K[sets[i] & sets[h]] * alpha[h]
-
-    matrix: list[list[Rational]] = phi.two_removals(display, active).tolist()
-    return matrix == [[stated(i, h) for h in active] for i in active]
+    entry = {
+        (s, t): power[at_display] * alpha[s] * K[s & t] * alpha[t] for s in alpha for t in alpha
+    }
+    stated = [
+        [entry[sets[i], sets[h]] if min(display[i], display[h]) > (i == h) else 0 for h in active]
+        for i in active
+    ]
+    return bool(phi.two_removals(display, active).tolist() == stated)

@@ -27,7 +27,7 @@ def _modular_seconds(rows: int, columns: int, long_bits: int, short_bits: int) -
     primes, limbs, chunks = chunk // 10, chunk // _LIMB, long_bits // chunk + 1
     conversions = (rows * columns // 2 + chunks * (rows + 2 * columns)) * (limbs + 60) * primes
     operations = conversions + rows * columns * (chunks * primes + 8000) + 10**8
-    return FLOAT_PRODUCT.seconds(1.7 * operations)  # the matrices are narrow
+    return 1.7 * FLOAT_PRODUCT.seconds(operations)  # the matrices are narrow
 
 
 def long_product_seconds(rows: int, columns: int, long_bits: int, short_bits: int) -> float:

@@ -15,6 +15,7 @@ from tablelaw.runtime.blas import one_thread
 from tablelaw.runtime.costs import ARRAY_ENTRY, FLOAT_PRODUCT, LIBRARY_CALL, Cost
 
 _BITS = 42  # two limbs
+_STATES_A_STEP = 12  # squaring costs as much as one single step for each so many states
 
 
 def rounded_walk_cost(size: int, steps: int) -> Cost:
@@ -29,12 +30,13 @@ def enclosed_distance(kernel: Kernel, start: int, steps: int, masses: Integers) 
     power[kernel.sources, kernel.targets] = (kernel.numerators << _BITS) // kernel.denominator
     law = (np.arange(kernel.size) == start).astype(np.int64)[None] << _BITS
     with one_thread():
-        while steps:
+        while steps > kernel.size // _STATES_A_STEP + 1:
             steps, is_odd = divmod(steps, 2)
             if is_odd:
                 law = shifted_product(law, power, _BITS)[0]
-            if steps:
-                power = shifted_product(power, power, _BITS)[0]
+            power = shifted_product(power, power, _BITS)[0]
+        for _ in range(steps):
+            law = shifted_product(law, power, _BITS)[0]
     total, found = masses.sum(), integers(law[0])
     excess = np.maximum(found * total - (masses << _BITS), 0).sum()
     lost = (1 << _BITS) - found.sum()

@@ -16,6 +16,7 @@ _LIMB = 32
 # With row sums up to this, a limb stays below 2^32 + 2^22 after one carry, and a sum below 2^53.
 _MOST_ROW_SUM = 2**21 - 2**12
 _BLOCK_BITS = _MOST_ROW_SUM.bit_length() - 1
+_LONGEST_STEP = 16  # bits, which leaves room for a state that many others flow into
 
 
 def shared_products(kernel: Kernel, classes: Indices) -> tuple[Operator, Operator]:
@@ -51,7 +52,7 @@ def repeated(
 
 
 def limb_cost(size: int, step_bits: int, steps: int) -> Cost:
-    if step_bits > _BLOCK_BITS // 2 + 4:  # which leaves room for a row that sums to 64 laws
+    if step_bits > _LONGEST_STEP:
         return Cost(NEVER, NEVER)
     block = _BLOCK_BITS // max(1, step_bits)
     rounds, limbs = steps // block + block, steps * step_bits // _LIMB + 2
@@ -60,7 +61,7 @@ def limb_cost(size: int, step_bits: int, steps: int) -> Cost:
     seconds += ARRAY_ENTRY.seconds(words // 2 + size**2) + LIBRARY_CALL.seconds(
         3 * rounds + size + 20
     )
-    return Cost(32 * size * (size + limbs), seconds)
+    return Cost(min(32 * size * (size + limbs), NEVER), seconds)
 
 
 def power_by_limbs(step: Operator, start: int, steps: int) -> Integers | None:
