@@ -12,30 +12,41 @@ from contextlib import (
     nullcontext,
     redirect_stdout,
 )
-from multiprocessing import parent_process
+from dataclasses import replace
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from tablelaw.enumerate.spaces.margins import as_count
+from tablelaw.proofs_checks.claim import Part
 from tablelaw.proofs_checks.jobs import Job, Outcome
 from tablelaw.proofs_checks.journal import Journal
+from tablelaw.proofs_checks.registry import PARTS
 from tablelaw.runtime.arguments import expect
 from tablelaw.runtime.budget import Budget, budget, current_budget
 from tablelaw.runtime.errors import InputError
-from tablelaw.runtime.garbage import collect_seldom
+from tablelaw.runtime.garbage import collecting_afterwards
 from tablelaw.runtime.interrupts import cleaning_up_on_interrupt
 from tablelaw.runtime.planted import planted_now
 from tablelaw.runtime.progress import track
 from tablelaw.runtime.storage import PathLike
 
 _log = logging.getLogger("tablelaw")
+_NUMBERS = {id(part): number for number, part in enumerate(PARTS)}
 _DIED = "the worker died while running this job, perhaps for want of memory; lower --jobs"
 
 
-def _work(number: int, job: Job, limits: Budget) -> tuple[int, Outcome]:
-    if parent_process():  # a worker
-        collect_seldom()
-    with budget(limits.memory, limits.seconds), redirect_stdout(sys.stderr):
+def _packed(job: Job) -> tuple[Job, list[int | Part]]:
+    """The paper's claims travel as their numbers, which spares pickling them for every job."""
+    return replace(job, parts=()), [_NUMBERS.get(id(part), part) for part in job.parts]
+
+
+def _work(number: int, job: Job, parts: list[int | Part], limits: Budget) -> tuple[int, Outcome]:
+    job = replace(job, parts=tuple(PARTS[p] if isinstance(p, int) else p for p in parts))
+    with (
+        collecting_afterwards(),
+        budget(limits.memory, limits.seconds),
+        redirect_stdout(sys.stderr),
+    ):
         return number, job.run()
 
 
@@ -112,7 +123,7 @@ def _run(
     with stopping_workers(workers), warnings.catch_warnings():
         # joblib replaces a worker whose memory has grown, between jobs. Nothing is lost.
         warnings.filterwarnings("ignore", "A worker stopped while")
-        outcomes = parallel(delayed(_work)(n, jobs[n], current_budget()) for n in numbers)
+        outcomes = parallel(delayed(_work)(n, *_packed(jobs[n]), current_budget()) for n in numbers)
         for number, outcome in track(outcomes, "instances", len(numbers)):
             keep(number, outcome)
 

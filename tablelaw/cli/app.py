@@ -18,7 +18,6 @@ from tablelaw.cli.progress import progress_bars
 from tablelaw.cli.streams import discard, guarded_output, outlet, use_utf8
 from tablelaw.runtime.budget import budget
 from tablelaw.runtime.errors import OverBudget, SystemFailure, TablelawError
-from tablelaw.runtime.garbage import collect_seldom
 from tablelaw.runtime.interrupts import stop_at_once_on_interrupt
 
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
@@ -149,7 +148,6 @@ def main() -> None:
     sys.set_int_max_str_digits(0)  # margins and counts may have any length
     stop_at_once_on_interrupt()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy starts threads that spin
-    collect_seldom()
     use_utf8()
     sys.stderr = outlet(sys.stderr or StringIO(), OSError)
     status = _status_of(_run_app)
