@@ -57,7 +57,7 @@ def limb_cost(size: int, step_bits: int, steps: int) -> Cost:
     block = _BLOCK_BITS // max(1, step_bits)
     rounds, limbs = steps // block + block, steps * step_bits // _LIMB + 2
     words = rounds * size * (limbs // 2 + 4)
-    seconds = FLOAT_PRODUCT.seconds(size * (words + block * size**2))
+    seconds = 1.5 * FLOAT_PRODUCT.seconds(size * (words + block * size**2))  # narrow matrices
     seconds += ARRAY_ENTRY.seconds(words // 2 + size**2) + LIBRARY_CALL.seconds(
         3 * rounds + size + 20
     )
