@@ -30,6 +30,7 @@ bench: .venv/ready-bench
 	$(BIN)/python benchmarks/harness.py --seed $(SEED)
 	$(BIN)/python benchmarks/verify_seeded.py --seed $(SEED)
 	$(BIN)/python benchmarks/statistic_speed.py --seed $(SEED)
+	$(BIN)/python benchmarks/busy.py
 	$(BIN)/python benchmarks/paper_estimates.py $(SEED)
 	$(BIN)/python benchmarks/truth_estimates.py $(SEED)
 

@@ -50,6 +50,19 @@ def generated(source: random.Random, m: int, n: int, least: int, largest: int) -
     return Margins(tuple(rows), tuple(b - a for a, b in pairwise(ends)))
 
 
+def uneven(source: random.Random, m: int, n: int, total: int, largest: int) -> Margins:
+    """Positive margins that fall off as word counts do, each side's largest being as given."""
+
+    def side(lines: int) -> tuple[int, ...]:
+        while True:
+            drawn = source.choices(range(lines), [1 / (k + 2) for k in range(lines)], k=total)
+            sums = tuple(map(drawn.count, range(lines)))
+            if min(sums) > 0 and max(sums) == largest:
+                return sums
+
+    return Margins(side(m), side(n))
+
+
 def options(margins: Margins) -> list[str]:
     rows, cols = (",".join(map(str, side)) for side in (margins.rows, margins.cols))
     return [f"--rows={rows}", f"--cols={cols}"]
@@ -83,6 +96,8 @@ def cases(seed: int) -> Iterator[Case]:
     }
     for name, margins in inputs.items():
         yield from counting(name, margins)
+    sparse = partial(afresh, tablelaw.count_tables, uneven(random.Random(seed), 19, 20, 113, 21))
+    yield Case("count: sparse and uneven, 19x20", sparse, patience=10)
     yield from listing("4x4, all 7", Margins((7,) * 4, (7,) * 4))
     yield from listing("3x4", Margins((20, 15, 10), (14, 12, 10, 9)))
     for size, largest in zip(SIZES, (20, 36, 64), strict=True):
