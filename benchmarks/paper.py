@@ -101,7 +101,7 @@ def chain_command(margins, steps=20_000):
     words = "law", "chain", "--paper", "--set", f"T={steps}", *options(margins)
     loop = Contender(lambda: plain.stepping_loop(kernel, graph.states.start, steps), lambda _: None)
     name = f"`law chain --paper` on {margins}, {len(graph.states)} states, T = {steps:,}"
-    return Case(name, command(*words).ours, {"gmpy2 loop": loop}, patience=60)
+    return Case(name, command(*words).ours, {"gmpy2 loop": loop}, patience=100)
 
 
 def graph_case(margins, peer=True):
@@ -194,11 +194,10 @@ def cases(seed):
     rng, M = random.Random(seed), tablelaw.Margins
     yield propagation(M((2, 2), (2, 2)), None, 20_000, every_peer=True)
     yield propagation(M((4, 3), (2, 3, 2)), None, 20_000, every_peer=True)
-    yield propagation(M((3, 2, 1), (2, 2, 2)), 7, 20_000)
     yield propagation(with_states(rng, (2, 3), 60, 99), None, 20_000)
-    yield propagation(with_states(rng, (3, 3), 350, 600), 7, 20_000)
     yield chain_command(M((3, 4), (2, 2, 3)))
-    yield chain_command(with_states(rng, (2, 3), 60, 99))
+    for shape, low, high in (((2, 3), 50, 99), ((2, 3), 200, 300), ((3, 3), 350, 600)):
+        yield chain_command(with_states(rng, shape, low, high))
     for steps in (10, 200, 2000):
         yield propagation(with_states(rng, (2, 3), 100, 300), 7, steps)
     for low in (300, 5000, 50_000):
