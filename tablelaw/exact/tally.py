@@ -60,10 +60,10 @@ class Tally:
         """Record cases of a yes-or-no statement. None means that it could not be decided."""
         if not cases:
             return
+        standing = _Standing.of(true)
+        if self._worst is None or standing < self._worst.standing:
+            self._keep(_Case(standing, inf, inf, witness))
         self.cases += cases
-        if true is True and self._worst and self._worst.standing <= _Standing.TRUE:
-            return  # the commonest case, which would change nothing
-        self._keep(_Case(_Standing.of(true), inf, inf, witness))
 
     def at_most(self, value: Value, bound: Value, witness: object = None, cases: int = 1) -> None:
         """Record value ≤ bound. With `cases=0` it is shown, but does not count as a test."""
