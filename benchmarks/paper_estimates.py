@@ -16,10 +16,14 @@ from tablelaw.markov.cluster_gap import cluster_cost
 from tablelaw.markov.core_gap import core_cost, gap_through_core
 from tablelaw.markov.powers import Propagation
 from tablelaw.markov.spectral import certified_gap
+from tablelaw.proofs_checks.instance import DEFAULT_EFFORT, Instance
+from tablelaw.proofs_checks.softened import softened, softened_cost
 from tablelaw.verify.choices import Choices
 from tablelaw.verify.dense_law import dense_law, trial_cost
 from tablelaw.verify.laws import dense_parameters
 from tablelaw.verify.plan import make_plan
+
+SECTION_3 = ["definition-3.1", "lemma-3.2", "lemma-3.3", "proposition-3.4", "lemma-4.2/flow"]
 
 
 def jobs(seed):
@@ -42,6 +46,10 @@ def jobs(seed):
     values = dense_parameters(block, Choices({"B": 2, "H": 20_000}))
     cost = trial_cost(Bins(block, values), values, tablelaw.count_tables(block))
     yield f"dense law: {block}", cost, partial(dense_law, block, values)
+    for shape, total in (((3, 3), 24), ((4, 4), 9)):
+        margins = random_margins(rng, shape, total)
+        cost = softened_cost(softened(Instance(margins))[0].gauges, DEFAULT_EFFORT)
+        yield f"section 3: {margins}", cost, partial(tablelaw.check_claims, SECTION_3, margins)
 
 
 if __name__ == "__main__":

@@ -145,9 +145,7 @@ class Gauges:
         for k, cell in enumerate(self.cells):
             done, later = set(self.cells[:k]), self.cells[k:]
             lines = [g for g in self.all if not g.one_sided and not g.cells.isdisjoint(later)]
-            spans = [1 + self.room(gauge.cells & done) for gauge in lines]
-            if cell not in self.layout.number:
-                spans = [min(span, g.margin + 1) for span, g in zip(spans, lines, strict=True)]
+            spans = [1 + min(self.room(gauge.cells & done), gauge.margin) for gauge in lines]
             states = min(prod(spans), prod(self.capacity[c] + 1 for c in done))
             terms += states * (self.capacity[cell] + 1)
         return terms

@@ -18,7 +18,7 @@ from tablelaw.proofs_checks.claim import ran_at
 from tablelaw.proofs_checks.gauges import Gauges, Step
 from tablelaw.proofs_checks.instance import Instance
 from tablelaw.runtime.budget import require, roughly
-from tablelaw.runtime.costs import PYTHON_STEP
+from tablelaw.runtime.costs import PYTHON_STEP, Cost
 from tablelaw.runtime.remembering import Remembered
 
 ETAS = (mpq(1, 2), mpq(1, 7), mpq(9, 10))
@@ -26,6 +26,9 @@ ETAS = (mpq(1, 2), mpq(1, 7), mpq(9, 10))
 Values = Sequence[int]  # x and then y, for each shown cell in turn
 
 _ZERO = mpq(0)
+_TERM_STEPS, _TERM_BYTES, _ENTRY_STEPS, _ENTRY_BYTES = 70, 400, 25, 120
+_ROOMY = 300  # with capacities that total this, the weights are long enough to take twice the time
+_SATURATING_EFFORT = 1000  # small boxes have no more cases, so a greater effort is not charged
 
 
 class _Sum(NamedTuple):
@@ -72,11 +75,8 @@ class Softened:
         if not cells:
             return _Sum(1, Remembered(lambda _: mpz(1)))
         step = self.gauges.step(cells[0], cells[1:])
-        mask, (scale, moves), (later_scale, rest) = (
-            step.mask,
-            self._weighted[step],
-            self.summed[cells[1:]],
-        )
+        first, later = self._weighted[step], self.summed[cells[1:]]
+        mask, moves, rest = step.mask, first.by_totals, later.by_totals
 
         def at(totals: int) -> int:
             found = 0
@@ -84,7 +84,7 @@ class Softened:
                 found += factor * rest[totals + change]
             return found
 
-        return _Sum(scale * later_scale, Remembered(at))
+        return _Sum(first.scale * later.scale, Remembered(at))
 
 
 class Slice:
@@ -118,9 +118,9 @@ class Slice:
         """Packed; or None unless the values are in the box, and exceed balance by `excess`."""
         if sum(values) != self.balance + excess or not all(map(le, values, self.capacities)):
             return None
-        return (
-            None if values and min(values) < 0 else sum(map(mul, values, self._units), self._origin)
-        )
+        if values and min(values) < 0:
+            return None
+        return sum(map(mul, values, self._units), self._origin)
 
     def __call__(self, values: Values) -> Rational:
         totals = self._totals(values, 0)
@@ -151,6 +151,14 @@ def removed(values: Values, position: int) -> tuple[int, ...]:
     return (*values[:position], values[position] - 1, *values[position + 1 :])
 
 
+def softened_cost(gauges: Gauges, effort: int) -> Cost:
+    """Of section 3's claims together: the sums, and then a matrix for each value of a cell."""
+    terms, room = gauges.summation_terms(), gauges.room(gauges.cells)
+    entries = min(effort, _SATURATING_EFFORT) * len(gauges.cells) ** 2 * room
+    steps = _TERM_STEPS * terms + _ENTRY_STEPS * entries * (_ROOMY + room) // _ROOMY
+    return Cost(_TERM_BYTES * terms + _ENTRY_BYTES * entries, PYTHON_STEP.seconds(steps))
+
+
 def softened(instance: Instance) -> dict[Rational, Softened]:
     """The weights at η = 0 and at each of `ETAS`, on the smallest box that gives this graph."""
     layout = instance.layout
@@ -159,12 +167,8 @@ def softened(instance: Instance) -> dict[Rational, Softened]:
         layout = next(other for other in same if other.block_lines == layout.block_lines)
     capacity = instance.constants.C if "C" in instance.settings else layout.least_capacity
     gauges = Gauges(layout, capacity)
-    terms = gauges.summation_terms()
-    require(
-        f"summing the softened weights ({roughly(terms)} terms)",
-        500 * terms,
-        PYTHON_STEP.seconds(1000 * terms),
-    )
+    work = f"summing the softened weights ({roughly(gauges.summation_terms())} terms)"
+    require(work, *softened_cost(gauges, instance.effort))
     return {eta: Softened(gauges, eta) for eta in (_ZERO, *ETAS)}
 
 
