@@ -99,7 +99,7 @@ def modular_product(vector: Integers, matrix: Integers) -> Integers:
         for i in range(0, rows, _ROWS_AT_ONCE):
             some = slice(i, i + _ROWS_AT_ONCE)
             limbs = max(row_limbs[some])
-            entries = _limbs(matrix[some, start : start + count].flat, limbs)
+            entries = _limbs(matrix[some, start : start + count].ravel(), limbs)
             converted = reduced(places[:, :limbs] @ entries.T)
             right[:, some, :count] = converted.reshape(len(p), -1, count)
         for residues in (right[:, :, :count].transpose(0, 2, 1) @ left).transpose(1, 0, 2):
