@@ -102,7 +102,7 @@ class _Proof:
             values, vectors = eigh(form.astype(float), mass.astype(float), subset_by_index=(1, 1))
             level = tried + values[0]
             is_close = abs(values[0] / level / _SHORTFALL - 1) < 0.45
-            if is_close and self._one_negative_at_most(matrix, pencil.gap(tried), Z):
+            if is_close and tried > 0 and self._one_negative_at_most(matrix, pencil.gap(tried), Z):
                 upper = pencil.network.quotient(
                     pencil.unscaled(Z @ vectors[:, 0].astype(np.float32))
                 )

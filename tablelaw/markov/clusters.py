@@ -17,7 +17,7 @@ def find_clusters(network: Network, speedup: float, most: int) -> tuple[float, I
     """A guess at the gap, and labels of clusters whose gaps seem `speedup` times as great.
 
     Each piece that is too slow or too large is cut along its slowest mode. The answer is None if
-    that takes over `most` clusters.
+    that takes over `most` clusters, or cannot be done.
     """
     heaviest = network.masses.max()
     masses = _over(network.masses, heaviest)
@@ -37,6 +37,8 @@ def find_clusters(network: Network, speedup: float, most: int) -> tuple[float, I
         if own >= speedup * gap and len(members) <= largest:
             labels[members], count = count, count + 1
             continue
+        if not mode.min() <= 0 < mode.max():  # the gap is lost in the floats' rounding
+            return None
         pending += [(members[part], links[part][:, part]) for part in _halves(links, mode > 0)]
         if count + len(pending) > most:
             return None

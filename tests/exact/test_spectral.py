@@ -12,7 +12,7 @@ from networks import network, random_network
 import tablelaw
 from tablelaw import budget
 from tablelaw.exact.inertia import is_semidefinite
-from tablelaw.markov import core_gap, dense_gap
+from tablelaw.markov import clusters, core_gap, dense_gap
 from tablelaw.markov.cluster_gap import gap_through_clusters
 from tablelaw.markov.core_gap import gap_through_core
 from tablelaw.markov.definite import (
@@ -81,6 +81,11 @@ def test_weights_of_very_different_sizes():
     gap = certified_gap(net)
     assert_encloses(net, gap)
     assert gap.high < gap.low * 1.01
+
+
+def test_a_mode_of_one_sign_gives_up_the_clusters(monkeypatch):
+    monkeypatch.setattr(clusters, "_slowest", lambda _, masses: (1e-20, -masses))
+    assert gap_through_clusters(comb(30), certified_gap) is None
 
 
 def test_a_tight_budget_widens_the_enclosure_but_keeps_it_true():
