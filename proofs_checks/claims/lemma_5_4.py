@@ -123,11 +123,16 @@ def _test_mixing(tally: Tally, chain: _Chain, starts: Iterable[int], effort: int
 
 def _test_cuts(tally: Tally, chain: _Chain) -> None:
     """A single cut's ratio is at least κ, so passing with it is a pass with κ too."""
-    every_cut = chain.kernel.size <= MOST_VERTICES
-    ratio = conductance(chain.network) if every_cut else good_cut(chain.network)[0]
-    best, bound = chain.gap.reciprocal(), mpq(2, ratio**2)
-    witness = {"chain": chain.name, "κ" if every_cut else "κ at most": ratio}
-    if every_cut or is_at_most(best, bound):
+    best = chain.gap.reciprocal()
+    if chain.kernel.size <= MOST_VERTICES:
+        kappa = conductance(chain.network)
+        tally.at_most(best, mpq(2, kappa**2), {"chain": chain.name, "κ": kappa})
+        return
+    ratio = good_cut(chain.network)[0]
+    # Which cut is found may differ between machines. As κ ≥ gap/2, these ends hold 2/κ² on all.
+    bound = Enclosure.between(mpq(2, ratio**2), 8 * best.rationals()[1] ** 2)
+    witness = {"chain": chain.name, "κ at most": ratio}
+    if is_at_most(best, bound):
         tally.at_most(best, bound, witness)
     else:
         tally.that(None, witness)

@@ -17,6 +17,7 @@ from tablelaw import Enclosure, InputError, at_least, at_most, check_claims, con
 from tablelaw.exact.enclosure import precise
 from tablelaw.exact.tally import Tally
 from tablelaw.markov import dense_gap
+from tablelaw.proofs_checks.claims import lemma_5_4
 from tablelaw.proofs_checks.fault_hunt import FaultReport
 from tablelaw.proofs_checks.journal import Journal
 from tablelaw.proofs_checks.sweeps import shape_sweep
@@ -318,3 +319,6 @@ def test_a_baseline_survives_another_machine_s_eigenvalues(tmp_path, monkeypatch
     for nudge in (-1e-10, 1e-10):
         monkeypatch.setattr(dense_gap, "SHORTFALLS", (1 / 200 + nudge,))
         assert check_claims(claims, [3, 2], [2, 2, 1], baseline=saved)["baseline"][0]
+    good_cut = lemma_5_4.good_cut
+    monkeypatch.setattr(lemma_5_4, "good_cut", lambda net: (good_cut(net)[0] * mpq(9, 8), None))
+    assert check_claims(claims, [3, 2], [2, 2, 1], baseline=saved)["baseline"][0]
