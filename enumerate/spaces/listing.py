@@ -12,7 +12,6 @@ from tablelaw.enumerate.spaces.bounds import BoundsLike
 from tablelaw.enumerate.spaces.counting.choice import count_cost, count_tables
 from tablelaw.enumerate.spaces.counting.sides import count_floor
 from tablelaw.enumerate.spaces.margins import Lines, Table
-from tablelaw.enumerate.spaces.methods import COMPILED_CALL_SECONDS
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.enumerate.spaces.tables import first_table, folded, tables_from
 from tablelaw.exact.numbers import counted
@@ -20,6 +19,7 @@ from tablelaw.runtime.budget import require
 from tablelaw.runtime.compiled import compiled
 from tablelaw.runtime.costs import COMPILED_STEP, NEVER, PYTHON_STEP, Cost
 from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.methods import COMPILED_CALL_SECONDS
 from tablelaw.runtime.progress import track
 from tablelaw.runtime.short_loops import spares_compiler
 

@@ -20,12 +20,12 @@ from tablelaw.enumerate.spaces.counting.choice import (
 )
 from tablelaw.enumerate.spaces.counting.sides import Side
 from tablelaw.enumerate.spaces.margins import Lines, Margins, Table, as_count, as_table
-from tablelaw.enumerate.spaces.methods import in_turn
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.exact.numbers import brief, counted
 from tablelaw.runtime.budget import require, some_budget_allows
 from tablelaw.runtime.costs import NEVER, PYTHON_STEP, Cost
 from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.methods import in_turn
 from tablelaw.runtime.progress import showing_progress, track
 
 _COUNT_STEPS = 80  # what the simplest count costs, with its planning

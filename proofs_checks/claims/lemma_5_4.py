@@ -84,6 +84,11 @@ def _generated_chains() -> Iterator[_Chain]:
         yield _chain(f"generated from seed {seed}", Kernel.from_rows(rows), integers(masses))
 
 
+def _is_sharp(found: Enclosure) -> bool:
+    low, high = found.rationals()
+    return 100 * high <= 101 * low
+
+
 def _distance(chain: _Chain, start: int, t: int, effort: int) -> Value:
     """Exact if the effort allows, or if machine words do not get it to 1%."""
     kernel = chain.kernel
@@ -92,8 +97,7 @@ def _distance(chain: _Chain, start: int, t: int, effort: int) -> Value:
     rounded = rounded_walk_cost(kernel.size, t)
     if exact.seconds > max(rounded.seconds, _EXACT_SECONDS * effort) and fits(*rounded):
         distance = enclosed_distance(kernel, start, t, chain.masses)
-        low, high = distance.rationals()
-        if 100 * high <= 101 * low:
+        if _is_sharp(distance):
             return distance
     return distance_from(*propagate(kernel, start, t), chain.masses)
 
@@ -104,7 +108,7 @@ def _test_mixing(tally: Tally, chain: _Chain, starts: Iterable[int], effort: int
     low, high = chain.gap.rationals()
     # A sharp gap is taken whole, and a hair more, so that the bounds from two machines' guesses
     # overlap, as baselines need.
-    slow, fast = min(mpq(1), low), min(mpq(1), high if 100 * high <= 101 * low else low)
+    slow, fast = min(mpq(1), low), min(mpq(1), high if _is_sharp(chain.gap) else low)
     total = chain.masses.sum()
     least = ball(chain.masses.min(), total)
     t = ceiling((2 / least).log() / ball(slow))

@@ -16,7 +16,7 @@ from tablelaw.audit.weights import MeanWeight
 from tablelaw.enumerate.spaces.margins import Margins, Table
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.enclosure import Enclosure
-from tablelaw.exact.result import Result, Verdict
+from tablelaw.exact.result import Result
 from tablelaw.explore.chooser import Obstacle
 from tablelaw.explore.flavours import Flavour
 from tablelaw.markov.kernel import Kernel
@@ -87,10 +87,6 @@ class AuditFindings(Result):
     mean_weight: MeanWeight | None = None
     matches: str | None = None
     narrower: Narrower | None = None
-
-    def __bool__(self) -> bool:
-        """So that `assert audit_sampler(…)` can fail. An undecided audit is false too."""
-        return self.verdict in (Verdict.HOLDS, Verdict.CONSISTENT)
 
     @property
     def margins(self) -> Margins | None:

@@ -1,8 +1,6 @@
 """The exact law of a chain after many steps, by whichever method is estimated to be cheaper."""
 
-from collections.abc import Callable
 from functools import cached_property, partial
-from typing import NamedTuple
 
 from gmpy2 import mpz
 
@@ -15,6 +13,7 @@ from tablelaw.markov.stepping import limb_cost, power_by_limbs, repeated, shared
 from tablelaw.runtime.budget import cheapest, fits, require, roughly
 from tablelaw.runtime.costs import NEVER, Cost, product_seconds
 from tablelaw.runtime.garbage import keep_freed_memory
+from tablelaw.runtime.methods import Method, best_method
 
 _MOST_KRYLOV_STATES = 4000
 _BRIEF_SECONDS = 0.003  # such a walk is over before any planning would pay
@@ -38,9 +37,7 @@ def likely_cost(size: int, entries: int, step_bits: int, steps: int) -> Cost:
     return cheapest(costs, lambda cost: cost)
 
 
-class _Method(NamedTuple):
-    cost: Cost
-    run: Callable[[], Integers | None]  # None if it turns out not to apply
+_Power = Method[Integers | None]  # it gives None if it turns out not to apply
 
 
 class Propagation:
@@ -59,7 +56,7 @@ class Propagation:
         self.bits = self._steps * self._step_bits
 
     @cached_property
-    def _stepping(self) -> _Method:
+    def _stepping(self) -> _Power:
         size, steps = self._step.size, self._steps
         cost = stepping_cost(size, len(self._step.entries), self._step_bits, steps)
         operators: tuple[Operator, ...] = (self._step,)
@@ -67,7 +64,7 @@ class Propagation:
             operators = shared_products(self._kernel, self._classes)
             each = sum(operator.seconds(self.bits // 2) for operator in operators)
             cost = Cost(cost.memory, min(steps, NEVER) * each)
-        return _Method(cost, partial(repeated, operators, size, self._start, steps))
+        return Method(cost, partial(repeated, operators, size, self._start, steps))
 
     @cached_property
     def _generator(self) -> Operator:
@@ -82,24 +79,27 @@ class Propagation:
     def _degree(self) -> int:
         return likely_degree(self._generator, self._start)
 
-    def _by_recurrence(self, degree: int) -> _Method:
+    def _by_recurrence(self, degree: int) -> _Power:
         growth_bits = int(abs(self._generator.entries).max()).bit_length()
         cost = krylov_cost(self._step.size, len(self._step.entries), degree, growth_bits, self.bits)
         power = partial(power_by_krylov, self._generator, self._start, degree, self._centre)
-        return _Method(cost, partial(power, self._steps))
+        return Method(cost, partial(power, self._steps))
 
     @property
-    def _plan(self) -> _Method:
+    def _plan(self) -> _Power:
         size, steps = self._step.size, self._steps
         by_limbs = partial(power_by_limbs, self._step, self._start, steps)
-        best = _cheapest(self._stepping, _Method(limb_cost(size, self._step_bits, steps), by_limbs))
+        best = best_method(
+            [self._stepping, Method(limb_cost(size, self._step_bits, steps), by_limbs)]
+        )
         if self._brief or steps < size or size > _MOST_KRYLOV_STATES:
             return best
         hopeful = self._by_recurrence(size // 4 + 1)
-        if _cheapest(best, hopeful) is best:
+        if best_method([best, hopeful]) is best:
             return best
         # Finding the degree takes a while, which a refusal should not.
-        return _cheapest(best, self._by_recurrence(self._degree if fits(*hopeful.cost) else size))
+        degree = self._degree if fits(*hopeful.cost) else size
+        return best_method([best, self._by_recurrence(degree)])
 
     @property
     def cost(self) -> Cost:
@@ -116,10 +116,6 @@ class Propagation:
         assert values is not None
         numerators, denominator = cancel_twos(values, self._denominator**self._steps)
         return integers(numerators)[self._classes], denominator
-
-
-def _cheapest(*methods: _Method) -> _Method:
-    return cheapest(methods, lambda method: method.cost)
 
 
 def propagate(kernel: Kernel, start: int, steps: int) -> tuple[Integers, int]:

@@ -1,7 +1,5 @@
 """Two ways to take every step of an exact walk, one for long entries and one for short."""
 
-from collections.abc import Callable
-
 import numpy as np
 from gmpy2 import mpz
 
@@ -41,9 +39,7 @@ def shared_products(kernel: Kernel, classes: Indices) -> tuple[Operator, Operato
     )
 
 
-def repeated(
-    operators: tuple[Callable[[Integers], Integers], ...], size: int, start: int, steps: int
-) -> Integers:
+def repeated(operators: tuple[Operator, ...], size: int, start: int, steps: int) -> Integers:
     values = integers(np.arange(size) == start)
     for _ in track(range(steps), "propagating", steps):
         for operator in operators:

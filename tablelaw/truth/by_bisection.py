@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from tablelaw.enumerate.spaces.counting import count_tables
-from tablelaw.enumerate.spaces.methods import Method
 from tablelaw.enumerate.spaces.ranking import table_at, walk_cost
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.runtime.costs import NEVER, Cost
+from tablelaw.runtime.methods import Method
 from tablelaw.truth.drawing import Draw, Drawn, long_integers
 
 

@@ -9,9 +9,9 @@ from itertools import product
 
 import numpy as np
 
-from tablelaw.enumerate.spaces.methods import Method, no_method
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.runtime.costs import ARRAY_ENTRY, PYTHON_STEP, Cost
+from tablelaw.runtime.methods import Method, no_method
 from tablelaw.truth.drawing import Draw, Drawn, by_attempts, long_integers
 
 _CELL_STEPS, _TREE_STEPS = 5, 100

@@ -18,8 +18,8 @@ from gmpy2 import mpz
 
 from tablelaw.enumerate.spaces.counting import power_sums
 from tablelaw.enumerate.spaces.counting.sides import Side
-from tablelaw.enumerate.spaces.methods import Method
 from tablelaw.runtime.costs import PYTHON_STEP, Cost
+from tablelaw.runtime.methods import Method
 from tablelaw.truth.drawing import Draw, Drawn, long_integers
 
 _LINE_STEPS = 10  # giving one line its cycles, for each unit of the largest margin

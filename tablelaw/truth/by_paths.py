@@ -10,12 +10,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.enumerate.spaces.methods import COMPILED_CALL_SECONDS, Method
 from tablelaw.enumerate.spaces.recursion.graph import MOST_LINES, Recursion, recursions
 from tablelaw.enumerate.spaces.recursion.paths import weighing_cost
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.enumerate.spaces.words import HalfWordArray, WordArray
 from tablelaw.runtime.costs import COMPILED_STEP, PYTHON_STEP, Cost
+from tablelaw.runtime.methods import COMPILED_CALL_SECONDS, Method
 from tablelaw.runtime.short_loops import loop_for, loop_helper
 from tablelaw.truth.drawing import Draw, Drawn, RandomWords, uniform_below, with_words
 from tablelaw.truth.path_choices import AMOUNT, ROWS, UniformPaths, WeightedPaths, slots_cost

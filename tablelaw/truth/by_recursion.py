@@ -7,9 +7,9 @@ import numpy as np
 from tablelaw.enumerate.spaces.counting import sorted_margins
 from tablelaw.enumerate.spaces.counting.completions import LIMB_MASK, Completions, lowered
 from tablelaw.enumerate.spaces.counting.sides import LIMB_BITS, Side
-from tablelaw.enumerate.spaces.methods import Method
 from tablelaw.enumerate.spaces.words import WordArray
 from tablelaw.runtime.costs import COMPILED_STEP, Cost
+from tablelaw.runtime.methods import Method
 from tablelaw.runtime.short_loops import loop_for
 from tablelaw.truth.drawing import Draw, Drawn
 

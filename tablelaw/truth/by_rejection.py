@@ -9,9 +9,9 @@ from functools import partial
 import numpy as np
 
 from tablelaw.enumerate.spaces.counting.sides import Side
-from tablelaw.enumerate.spaces.methods import Method
 from tablelaw.enumerate.spaces.words import Words
 from tablelaw.runtime.costs import COMPILED_STEP, PYTHON_STEP, Cost
+from tablelaw.runtime.methods import Method
 from tablelaw.runtime.short_loops import loop_for
 from tablelaw.truth.drawing import Draw, Drawn, by_attempts, long_integers
 

@@ -8,10 +8,10 @@ from functools import partial
 
 import numpy as np
 
-from tablelaw.enumerate.spaces.methods import Method, no_method
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.enumerate.spaces.words import HalfWordArray, WordArray
 from tablelaw.runtime.costs import COMPILED_STEP, Cost
+from tablelaw.runtime.methods import Method, no_method
 from tablelaw.runtime.short_loops import loop_for
 from tablelaw.truth.drawing import (
     Draw,

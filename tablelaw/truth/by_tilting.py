@@ -18,9 +18,9 @@ from gmpy2 import mpq
 from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.counting.sides import Side
-from tablelaw.enumerate.spaces.methods import Method, no_method
 from tablelaw.exact.arrays import Floats
 from tablelaw.runtime.costs import ARRAY_ENTRY, LIBRARY_CALL, NEVER, PYTHON_STEP, Cost
+from tablelaw.runtime.methods import Method, no_method
 from tablelaw.truth.drawing import Draw, Drawn, happens, long_integers
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.listing import Entry
-from tablelaw.enumerate.spaces.methods import Method, no_method
 from tablelaw.runtime.budget import current_budget, roughly
 from tablelaw.runtime.costs import NEVER, Cost
 from tablelaw.runtime.errors import OverBudget
+from tablelaw.runtime.methods import Method, no_method
 from tablelaw.runtime.short_loops import loop_helper
 
 if TYPE_CHECKING:

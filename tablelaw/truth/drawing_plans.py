@@ -10,7 +10,12 @@ import numpy as np
 
 from tablelaw.enumerate.spaces.listing import batch_size, table_dtype
 from tablelaw.enumerate.spaces.margins import Margins
-from tablelaw.enumerate.spaces.methods import (
+from tablelaw.enumerate.spaces.parts import SpacePart, SpaceSplit, is_binary, split_space
+from tablelaw.enumerate.spaces.space import Space
+from tablelaw.runtime.budget import fits, some_budget_allows
+from tablelaw.runtime.costs import ARRAY_ENTRY, PYTHON_STEP, Cost, total_cost
+from tablelaw.runtime.errors import OutOfReach, OverBudget
+from tablelaw.runtime.methods import (
     COMPILED_CALL_SECONDS,
     UNAVAILABLE,
     Method,
@@ -19,11 +24,6 @@ from tablelaw.enumerate.spaces.methods import (
     no_method,
     run_in_turn,
 )
-from tablelaw.enumerate.spaces.parts import SpacePart, SpaceSplit, is_binary, split_space
-from tablelaw.enumerate.spaces.space import Space
-from tablelaw.runtime.budget import fits, some_budget_allows
-from tablelaw.runtime.costs import ARRAY_ENTRY, PYTHON_STEP, Cost, total_cost
-from tablelaw.runtime.errors import OutOfReach, OverBudget
 from tablelaw.truth import (
     by_bisection,
     by_box,

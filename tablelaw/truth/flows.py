@@ -11,7 +11,6 @@ from functools import partial
 import numpy as np
 from gmpy2 import mpz
 
-from tablelaw.enumerate.spaces.methods import Method, in_turn
 from tablelaw.enumerate.spaces.parts import Place
 from tablelaw.enumerate.spaces.recursion.graph import Recursion, recursions
 from tablelaw.enumerate.spaces.recursion.layers import PLACE, RUN
@@ -26,6 +25,7 @@ from tablelaw.enumerate.spaces.recursion.schedule import Schedule
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.arrays import Integers, sum_by
 from tablelaw.runtime.costs import Cost
+from tablelaw.runtime.methods import Method, in_turn
 from tablelaw.runtime.progress import showing_progress, track
 from tablelaw.truth.cell_laws import CellLaws, TailCell
 from tablelaw.truth.tails import first_alike

@@ -11,8 +11,8 @@ from math import isqrt
 import numpy as np
 
 from tablelaw.enumerate.spaces.counting.sides import Side
-from tablelaw.enumerate.spaces.methods import Method
 from tablelaw.runtime.costs import ARRAY_ENTRY, LIBRARY_CALL, Cost
+from tablelaw.runtime.methods import Method
 from tablelaw.truth.drawing import Draw, Drawn, happens, long_integers
 
 _UNIT_ENTRIES = 8  # operations on arrays, for one shuffled unit

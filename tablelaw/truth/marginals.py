@@ -11,7 +11,6 @@ from tablelaw.enumerate.spaces.bounds import BoundsLike
 from tablelaw.enumerate.spaces.counting import two_row_series
 from tablelaw.enumerate.spaces.counting.sides import positive_side
 from tablelaw.enumerate.spaces.margins import Lines
-from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out, in_turn, run_in_turn
 from tablelaw.enumerate.spaces.parts import SpaceSplit, is_binary, split_space
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.exact.numbers import Rational, brief, counted
@@ -21,6 +20,7 @@ from tablelaw.runtime.budget import require
 from tablelaw.runtime.costs import PYTHON_STEP, Cost
 from tablelaw.runtime.display import Grid, Shown, View
 from tablelaw.runtime.errors import InputError
+from tablelaw.runtime.methods import Method, best_method, carry_out, in_turn, run_in_turn
 from tablelaw.truth import flows, tails
 from tablelaw.truth.cell_laws import (
     CellLaw,

@@ -13,10 +13,10 @@ from tablelaw.enumerate.spaces.listing import (
     table_dtype,
 )
 from tablelaw.enumerate.spaces.margins import Lines, as_count
-from tablelaw.enumerate.spaces.methods import carry_out
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.exact.numbers import counted
 from tablelaw.runtime.budget import require
+from tablelaw.runtime.methods import carry_out
 from tablelaw.runtime.progress import track
 from tablelaw.truth.drawing import Drawn
 from tablelaw.truth.drawing_plans import drawing

@@ -27,11 +27,11 @@ from tablelaw.enumerate.spaces.counting.choice import (
 from tablelaw.enumerate.spaces.counting.completions import Completions
 from tablelaw.enumerate.spaces.counting.sides import Side, positive_side
 from tablelaw.enumerate.spaces.margins import Margins
-from tablelaw.enumerate.spaces.methods import Method
 from tablelaw.enumerate.spaces.parts import Place
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.runtime.budget import fits
 from tablelaw.runtime.costs import NEVER, PYTHON_STEP, Cost
+from tablelaw.runtime.methods import Method
 from tablelaw.runtime.progress import showing_progress, track
 from tablelaw.truth.cell_laws import CellLaws, Stretch, TailCell, plain_support
 

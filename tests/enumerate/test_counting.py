@@ -28,10 +28,10 @@ from tablelaw.enumerate.spaces.counting import (
 from tablelaw.enumerate.spaces.counting.choice import count_cost
 from tablelaw.enumerate.spaces.counting.sides import count_bound, count_floor, positive_side
 from tablelaw.enumerate.spaces.margins import all_margins
-from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out
 from tablelaw.runtime.budget import fits
 from tablelaw.runtime.costs import NEVER, Cost
 from tablelaw.runtime.errors import OutOfReach
+from tablelaw.runtime.methods import Method, best_method, carry_out
 
 KNOWN = json.loads(Path(__file__).with_name("known_counts.json").read_text())["cases"]
 

@@ -21,7 +21,7 @@ from tablelaw import (
     table_law,
 )
 from tablelaw.enumerate.spaces.counting.completions import Completions
-from tablelaw.enumerate.spaces.methods import UNAVAILABLE
+from tablelaw.runtime.methods import UNAVAILABLE
 from tablelaw.truth import (
     by_bisection,
     by_cycles,

@@ -20,8 +20,8 @@ from tablelaw import (
 )
 from tablelaw.enumerate.spaces import ranking
 from tablelaw.enumerate.spaces.counting.choice import BOUNDED_PLANNING_SECONDS, counting
-from tablelaw.enumerate.spaces.methods import UNAVAILABLE, no_method
 from tablelaw.enumerate.spaces.recursion.graph import recursions
+from tablelaw.runtime.methods import UNAVAILABLE, no_method
 from tablelaw.runtime.progress import showing_progress
 from tablelaw.truth import (
     by_bisection,

@@ -21,10 +21,10 @@ from numpy.typing import NDArray
 
 from tablelaw.enumerate.spaces.counting.residues import BinomialLines, expansion, expansion_terms
 from tablelaw.enumerate.spaces.margins import compositions
-from tablelaw.enumerate.spaces.methods import UNAVAILABLE
 from tablelaw.enumerate.spaces.space import Space
 from tablelaw.exact.arrays import Indices, Integers
 from tablelaw.runtime.costs import LIBRARY_CALL, PYTHON_STEP, Cost, product_seconds
+from tablelaw.runtime.methods import UNAVAILABLE
 from tablelaw.runtime.progress import track
 
 Sizes = tuple[int, ...]  # for each row, how many columns it takes the rest of

@@ -19,11 +19,11 @@ from tablelaw.enumerate.spaces.counting import (
 )
 from tablelaw.enumerate.spaces.counting.sides import Side, positive_side, simplified
 from tablelaw.enumerate.spaces.margins import Lines
-from tablelaw.enumerate.spaces.methods import Method, best_method, carry_out, in_turn, run_in_turn
 from tablelaw.enumerate.spaces.parts import split_space
 from tablelaw.enumerate.spaces.space import Space, SpaceLike, as_space
 from tablelaw.runtime.budget import fits, require
 from tablelaw.runtime.costs import Cost, product_seconds
+from tablelaw.runtime.methods import Method, best_method, carry_out, in_turn, run_in_turn
 from tablelaw.runtime.short_loops import spares_compiler
 
 # Below these times, estimating the other methods would not pay.

@@ -17,8 +17,8 @@ from typing import TYPE_CHECKING
 from gmpy2 import mpz
 
 from tablelaw.enumerate.spaces.counting.sides import Side
-from tablelaw.enumerate.spaces.methods import UNAVAILABLE
 from tablelaw.runtime.costs import COMPILED_STEP, PYTHON_STEP, Cost
+from tablelaw.runtime.methods import UNAVAILABLE
 from tablelaw.runtime.progress import track
 
 if TYPE_CHECKING:

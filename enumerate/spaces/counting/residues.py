@@ -24,8 +24,8 @@ import gmpy2
 
 from tablelaw.enumerate.spaces.counting.sides import Side
 from tablelaw.enumerate.spaces.margins import compositions
-from tablelaw.enumerate.spaces.methods import UNAVAILABLE
 from tablelaw.runtime.costs import PYTHON_STEP, Cost
+from tablelaw.runtime.methods import UNAVAILABLE
 from tablelaw.runtime.progress import track
 
 _PRODUCT_STEPS = 1.6  # one multiplication and addition of short integers

@@ -16,8 +16,8 @@ from math import comb, factorial, prod
 from gmpy2 import is_prime
 
 from tablelaw.enumerate.spaces.counting.sides import Side, count_bits, count_bound
-from tablelaw.enumerate.spaces.methods import COMPILED_CALL_SECONDS, UNAVAILABLE
 from tablelaw.runtime.costs import COMPILED_STEP, PYTHON_STEP, Cost
+from tablelaw.runtime.methods import COMPILED_CALL_SECONDS, UNAVAILABLE
 
 _PRODUCT_STEPS = 1.5  # one modular product
 PRIME_BITS = 57  # leaves room to add 64 residues before reducing

@@ -12,8 +12,8 @@ from tablelaw.enumerate.spaces.counting.sides import (
     count_bound,
     prefix_counts,
 )
-from tablelaw.enumerate.spaces.methods import COMPILED_CALL_SECONDS, UNAVAILABLE
 from tablelaw.runtime.costs import COMPILED_STEP, NEVER, Cost
+from tablelaw.runtime.methods import COMPILED_CALL_SECONDS, UNAVAILABLE
 
 _ADDITION_STEPS = 2  # one limb added, with its share of cache misses
 _SCANNING_STEPS, _WINDOW_SHARE = 5, 0.4

@@ -14,8 +14,8 @@ from itertools import pairwise
 from gmpy2 import divexact, mpz
 
 from tablelaw.enumerate.spaces.counting.sides import Side, count_bits
-from tablelaw.enumerate.spaces.methods import UNAVAILABLE
 from tablelaw.runtime.costs import LIMB_PRODUCT, NEVER, PYTHON_STEP, Cost
+from tablelaw.runtime.methods import UNAVAILABLE
 from tablelaw.runtime.progress import track
 
 _SUM_STEPS, _SUM_PASSES = 3, 4  # for one U in one step: in Python, and over each limb

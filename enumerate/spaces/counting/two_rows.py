@@ -10,8 +10,8 @@ from itertools import accumulate
 from gmpy2 import comb, divexact, mpz
 
 from tablelaw.enumerate.spaces.counting.sides import Side, count_bits
-from tablelaw.enumerate.spaces.methods import UNAVAILABLE
 from tablelaw.runtime.costs import PYTHON_STEP, Cost, product_seconds
+from tablelaw.runtime.methods import UNAVAILABLE
 from tablelaw.runtime.progress import track
 
 _TERM_BYTES = 250

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from gmpy2 import mpz
 
-from tablelaw.enumerate.spaces.methods import Method
 from tablelaw.enumerate.spaces.recursion.graph import Recursion, recursions
 from tablelaw.enumerate.spaces.recursion.layers import (
     EDGES_PER_CALL,
@@ -23,6 +22,7 @@ from tablelaw.enumerate.spaces.space import Space
 from tablelaw.enumerate.spaces.words import HalfWordArray, WordArray
 from tablelaw.exact.arrays import Indices, Integers, sum_by
 from tablelaw.runtime.costs import COMPILED_STEP, LIBRARY_CALL, PYTHON_STEP, Cost
+from tablelaw.runtime.methods import Method
 from tablelaw.runtime.progress import track
 from tablelaw.runtime.short_loops import loop_for
 

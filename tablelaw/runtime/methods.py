@@ -1,4 +1,4 @@
-"""One way to do a job, with its cost. Counting, sampling and marginals each choose among such."""
+"""One way to do a job, with its cost. Counts, draws, marginals and walks choose among such."""
 
 from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, NoReturn, TypeVar
